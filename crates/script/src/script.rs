@@ -1,0 +1,261 @@
+//! One JavaScript heap, its limits, and the calls into and out of it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rquickjs::context::{EvalOptions, intrinsic};
+use rquickjs::function::{Args, Rest};
+use rquickjs::{Array, Context, Ctx, Exception, Function, Runtime, Value};
+use twinstep_base::{Diagnostic, Fault, FileId, Random, Time};
+
+use crate::exception::{Thrown, UserFile, frame_name};
+use crate::{Arguments, portable};
+
+pub(crate) const HEAP_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 512 << 10;
+/// QuickJS reports to us once in this many jumps and calls.
+const STEPS_PER_POLL: u32 = 10_000;
+const POLLS_PER_CALL: u32 = 5_000;
+const CONSOLE_BYTES_PER_CALL: usize = 1 << 20;
+
+/// Everything but `performance` and weak references, which would show the wall clock and the collector.
+type Intrinsics = (
+    intrinsic::Date,
+    intrinsic::Eval,
+    intrinsic::RegExpCompiler,
+    intrinsic::RegExp,
+    intrinsic::Json,
+    intrinsic::Proxy,
+    intrinsic::MapSet,
+    intrinsic::TypedArrays,
+    intrinsic::Promise,
+);
+
+/// What the built-in functions share with the [`Script`].
+struct Surroundings {
+    now: Time,
+    random: Random,
+    console: String,
+    /// Rejected promises that nothing has caught yet, each with its identity.
+    rejections: Vec<(u64, Thrown)>,
+}
+
+/// A function of the script, found once by [`Script::callback`].
+#[derive(Clone, Copy, Debug)]
+pub struct Callback(usize);
+
+/// A JavaScript heap, and the `Host` that its defined functions work on.
+pub struct Script<Host> {
+    context: Context,
+    host: Arc<Mutex<Host>>,
+    surroundings: Arc<Mutex<Surroundings>>,
+    polls: Arc<AtomicU32>,
+    files: Vec<UserFile>,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<Host: Send + 'static> Script<Host> {
+    /// `random` feeds `Math.random`.
+    pub fn new(host: Host, random: Random) -> Result<Script<Host>, Fault> {
+        let no_engine = |error| Fault::new(format!("the JavaScript engine did not start: {error}"));
+        let runtime = Runtime::new().map_err(no_engine)?;
+        runtime.set_memory_limit(HEAP_BYTES);
+        runtime.set_max_stack_size(STACK_BYTES);
+        let surroundings =
+            Surroundings { now: Time::ZERO, random, console: String::new(), rejections: vec![] };
+        let mut script = Script {
+            context: Context::custom::<Intrinsics>(&runtime).map_err(no_engine)?,
+            host: Arc::new(Mutex::new(host)),
+            surroundings: Arc::new(Mutex::new(surroundings)),
+            polls: Arc::default(),
+            files: vec![],
+        };
+        let polls = script.polls.clone();
+        runtime.set_interrupt_handler(Some(Box::new(move || polls.fetch_add(1, Relaxed) >= POLLS_PER_CALL)));
+        script.track_rejections(&runtime);
+        script.install_built_ins()?;
+        Ok(script)
+    }
+
+    fn track_rejections(&self, runtime: &Runtime) {
+        let surroundings = self.surroundings.clone();
+        runtime.set_host_promise_rejection_tracker(Some(Box::new(
+            move |ctx, promise, reason, is_handled| {
+                let mut hasher = DefaultHasher::new();
+                promise.hash(&mut hasher);
+                let identity = hasher.finish();
+                let thrown = (!is_handled).then(|| Thrown::of(&ctx, reason));
+                let rejections = &mut lock(&surroundings).rejections;
+                if let Some(thrown) = thrown {
+                    rejections.push((identity, thrown));
+                } else if let Some(index) = rejections.iter().rposition(|(other, _)| *other == identity) {
+                    rejections.remove(index);
+                }
+            },
+        )));
+    }
+
+    fn install_built_ins(&mut self) -> Result<(), Fault> {
+        self.enter(|ctx| {
+            // The array holds every `Callback`.
+            let _ = ctx.store_userdata(Array::new(ctx.clone())?);
+            portable::replace_maths(ctx)
+        })?;
+        let shared = &self.surroundings;
+        self.define_on(shared, "__seconds", |s, _| Ok(s.now.seconds()))?;
+        self.define_on(shared, "__random", |s, _| Ok(s.random.uniform()))?;
+        self.define_on(shared, "__write", |s, arguments| {
+            s.console += &arguments.text(0);
+            match s.console.len() {
+                ..=CONSOLE_BYTES_PER_CALL => Ok(0.0),
+                _ => Err("more than 1 MB was printed in one instant".into()),
+            }
+        })?;
+        self.run_prelude(include_str!("portable.js"))?;
+        self.run_prelude(include_str!("console.js"))
+    }
+
+    /// Makes a global function. An `Err` is thrown in the script as an `Error` with that message.
+    pub fn define(
+        &mut self,
+        name: &str,
+        function: impl Fn(&mut Host, &Arguments) -> Result<f64, String> + Send + Sync + 'static,
+    ) -> Result<(), Fault> {
+        self.define_on(&self.host, name, function)
+    }
+
+    fn define_on<T: Send + 'static>(
+        &self,
+        target: &Arc<Mutex<T>>,
+        name: &str,
+        function: impl Fn(&mut T, &Arguments) -> Result<f64, String> + Send + Sync + 'static,
+    ) -> Result<(), Fault> {
+        let target = target.clone();
+        self.enter(|ctx| {
+            let native = move |ctx: Ctx, values: Rest<Value>| {
+                let result = function(&mut lock(&target), &Arguments(values.0));
+                result.map_err(|message| Exception::throw_message(&ctx, &message))
+            };
+            ctx.globals().set(name, Function::new(ctx.clone(), native)?.with_name(name)?)
+        })
+    }
+
+    /// Runs JavaScript of our own. A fault never points into it, but at the user's line that called it.
+    pub fn run_prelude(&mut self, text: &str) -> Result<(), Fault> {
+        self.evaluate("built-in".into(), text)
+    }
+
+    /// Runs the top level of a user's file, whose whole text is `text`.
+    pub fn run(&mut self, file: FileId, text: &str) -> Result<(), Fault> {
+        self.files.push(UserFile { id: file, text: text.into(), prefix: 0 });
+        self.evaluate(frame_name(self.files.len() - 1), text)
+    }
+
+    fn evaluate(&self, name: String, text: &str) -> Result<(), Fault> {
+        self.enter(|ctx| ctx.eval_with_options(text, options(name)))
+    }
+
+    /// The function that the expression `name` gives, such as `step` or `circuit.step`, if there is one.
+    pub fn callback(&mut self, name: &str) -> Option<Callback> {
+        let found = self.enter(|ctx| {
+            let function: Function = ctx.eval(name)?;
+            let callbacks = callbacks(ctx)?;
+            callbacks.set(callbacks.len(), function)?;
+            Ok(Callback(callbacks.len() - 1))
+        });
+        found.ok()
+    }
+
+    /// Calls it, then runs the promises that it settled. A result that is no number or boolean is NaN.
+    pub fn call(&mut self, callback: Callback, arguments: &[f64]) -> Result<f64, Fault> {
+        self.enter(|ctx| {
+            let mut list = Args::new(ctx.clone(), arguments.len());
+            list.push_args(arguments.iter().copied())?;
+            let result: Value = callbacks(ctx)?.get::<Function>(callback.0)?.call_arg(list)?;
+            Ok(result.as_number().or(result.as_bool().map(f64::from)).unwrap_or(f64::NAN))
+        })
+    }
+
+    /// Does `work` with a fresh allowance of steps.
+    fn enter<T>(&self, work: impl FnOnce(&Ctx) -> rquickjs::Result<T>) -> Result<T, Fault> {
+        self.polls.store(0, Relaxed);
+        let is_spent = || self.polls.load(Relaxed) > POLLS_PER_CALL;
+        let result: Result<T, Thrown> = self.context.with(|ctx| {
+            let value = work(&ctx).map_err(|error| match error {
+                rquickjs::Error::Exception => Thrown::of(&ctx, ctx.catch()),
+                other => Thrown { text: other.to_string(), stack: None },
+            })?;
+            ctx.drain_jobs()
+                .map_err(|error| Thrown::of(&ctx, error.into_value(&ctx).unwrap_or_else(|_| ctx.catch())))?;
+            Ok(value)
+        });
+        let rejection = lock(&self.surroundings).rejections.drain(..).next();
+        match (result, rejection) {
+            (Err(thrown), _) | (_, Some((_, thrown))) if is_spent() => {
+                Err(endless().at(thrown.loop_span(&self.files)))
+            }
+            (Err(thrown), _) | (_, Some((_, thrown))) => Err(thrown.fault(&self.files)),
+            _ if is_spent() => Err(endless()),
+            (Ok(value), None) => Ok(value),
+        }
+    }
+
+    /// Let go of it before calling into the script.
+    pub fn host(&self) -> MutexGuard<'_, Host> {
+        lock(&self.host)
+    }
+
+    /// What `Date` reads.
+    pub fn set_time(&mut self, now: Time) {
+        lock(&self.surroundings).now = now;
+    }
+
+    /// Moves what `console.log` has printed to the end of `text`.
+    pub fn drain_console(&mut self, text: &mut String) {
+        text.extend(lock(&self.surroundings).console.drain(..));
+    }
+}
+
+fn endless() -> Fault {
+    Fault::new(format!(
+        "the script is in an endless loop: it took {} million steps without returning, and no simulated time \
+         passes while it runs",
+        POLLS_PER_CALL * STEPS_PER_POLL / 1_000_000
+    ))
+}
+
+fn callbacks<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Array<'js>> {
+    ctx.userdata::<Array>().map(|array| array.clone()).ok_or(rquickjs::Error::Unknown)
+}
+
+fn options(name: String) -> EvalOptions {
+    let mut options = EvalOptions::default();
+    options.strict = false;
+    options.filename = Some(name);
+    options
+}
+
+/// Parses a user's file and runs none of it.
+pub fn check_syntax(file: FileId, text: &str) -> Result<(), Diagnostic> {
+    const STOP: &str = "throw 0;";
+    if text.contains('\0') {
+        return Err(Diagnostic::error("the script holds a NUL byte, so it is not JavaScript text"));
+    }
+    let script = Script::new((), Random::new(0, "")).map_err(|fault| Diagnostic::error(fault.message))?;
+    // A `#!` line is a comment only at the very start.
+    let body = text.strip_prefix("#!").map_or(text.into(), |rest| format!("//{rest}"));
+    script.context.with(|ctx| {
+        let _ = ctx.eval_with_options::<(), _>(format!("{STOP}{body}"), options(frame_name(0)));
+        let thrown = ctx.catch();
+        if thrown.as_int() == Some(0) {
+            return Ok(());
+        }
+        let thrown = Thrown::of(&ctx, thrown);
+        let span = thrown.span(&[UserFile { id: file, text: text.into(), prefix: STOP.len() }]);
+        Err(Diagnostic::error(thrown.text).at(span))
+    })
+}
