@@ -23,7 +23,7 @@ pub struct Task {
 }
 
 /// A scalar in the PLC's memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Variable(u32);
 
 impl Variable {

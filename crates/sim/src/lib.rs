@@ -1,0 +1,54 @@
+//! Loads a scene and runs its control code, circuit and mechanics in lockstep.
+//!
+//! A [`Model`] is a loaded scene and never changes. A [`Simulation`] is one run of it.
+//!
+//! ```no_run
+//! use twinstep_sim::{Model, Options, Simulation};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let model = Model::load("cell.yaml", &Options::default())?;
+//! let crash = model.signal("crash").map_err(|problem| problem.message)?;
+//! let mut simulation = Simulation::new(model)?;
+//! simulation.run_until("2s".parse()?)?;
+//! println!("crash = {}, hash {}", simulation.read(crash), simulation.hash());
+//! # Ok(())
+//! # }
+//! ```
+
+#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
+
+mod electronics;
+mod inputs;
+mod json;
+mod links;
+mod load;
+mod mechanics;
+mod model;
+mod plc;
+mod process;
+mod profile;
+mod report;
+mod scene;
+mod signals;
+mod simulation;
+mod snapshot;
+mod state;
+mod testing;
+mod tick;
+pub mod trace;
+mod yaml;
+
+pub use electronics::Command as ElectronicsCommand;
+pub use inputs::{Change, Input};
+pub use json::to_json;
+pub use load::{LoadError, Options};
+pub use mechanics::Command as MechanicsCommand;
+pub use model::Model;
+pub use profile::{Profile, Stage};
+pub use report::{BodyCount, Report};
+pub use scene::schema;
+pub use signals::Signal;
+pub use simulation::{Simulation, Stopped};
+pub use snapshot::Snapshot;
+pub use testing::{Failure, Monitor, Reading, Test, Verdict, scenes_with_tests};
+pub use twinstep_base::{Diagnostic, Kind, Sources, Span, StateHash, Time, Value};

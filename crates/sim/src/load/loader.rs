@@ -1,0 +1,107 @@
+//! What every part of a scene is built with: files, problems, and requests for signals.
+
+use std::path::PathBuf;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::de::DeserializeOwned;
+use twinstep_base::units::{self, Dimension};
+use twinstep_base::{Diagnostic, FileId, Sources, Span, Time};
+
+use super::LoadError;
+use crate::Model;
+use crate::scene::Written;
+use crate::signals::Requests;
+use crate::yaml::{Raw, Reader, Spanned};
+
+/// Suggestions search all names, so a flood of problems would take quadratic time.
+const MAX_PROBLEMS: usize = 200;
+
+/// Building goes on after a problem, with a stand-in value, so that all problems are found in one run.
+#[derive(Default)]
+pub(crate) struct Loader {
+    pub sources: Sources,
+    /// Add to it through [`Loader::report`], unless an engine fills it.
+    pub problems: Vec<Diagnostic>,
+    pub reader: Reader,
+    pub requests: Requests,
+    pub seed: u64,
+    /// The name and period of each PLC task, by priority.
+    pub tasks: Vec<(String, Time)>,
+    /// Whether the scene has a circuit or parts.
+    pub has_electronics: bool,
+    /// The path of the scene, for what names a file from outside any file.
+    pub(super) scene_path: PathBuf,
+    pub(super) source_paths: IndexMap<FileId, PathBuf>,
+    pub(super) files: IndexSet<PathBuf>,
+}
+
+impl Loader {
+    /// Keeps `problem`, unless it merely follows from a mistake in the YAML that has its own message.
+    pub fn report(&mut self, problem: Diagnostic) {
+        let has_room = !self.is_flooded() || (problem.is_error() && !self.has_errors());
+        if has_room && !self.reader.explains(&problem, &self.sources) {
+            self.problems.push(problem);
+        }
+    }
+
+    /// Whether further problems go unlisted, so that no time need be spent on their suggestions.
+    pub fn is_flooded(&self) -> bool {
+        self.problems.len() >= MAX_PROBLEMS
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.problems.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn read_raw<T: DeserializeOwned>(&mut self, raw: Raw) -> Option<T> {
+        self.reader.read_raw(raw, &mut self.problems)
+    }
+
+    /// In SI units, or 0 after reporting why not.
+    pub fn quantity(&mut self, written: &Spanned<Written>, dimension: Dimension) -> f64 {
+        units::parse(&written.0, dimension).unwrap_or_else(|message| {
+            self.report(Diagnostic::error(message).at(written.span));
+            0.0
+        })
+    }
+
+    /// A span whose text is exactly `text`, for a compiler to read and to point into.
+    ///
+    /// After quoting, folding or a parameter, the scene holds other characters: then it is in a copy
+    /// that has the scene's name and stands on the same line.
+    pub fn embed(&mut self, text: &Spanned<String>) -> Span {
+        if let Some(at) = self.sources.slice(text.span).find(&text.value) {
+            let start = text.span.start as usize + at;
+            return Span::new(text.span.file, start..start + text.len());
+        }
+        let place = self.sources.locate(text.span);
+        let padding = "\n".repeat(place.line - 1);
+        let file = self.sources.add(place.file.to_owned(), format!("{padding}{text}"));
+        Span::new(file, padding.len()..padding.len() + text.len())
+    }
+
+    pub(super) fn finish(mut self, model: Model) -> Result<Model, LoadError> {
+        if self.has_errors() {
+            return Err(self.into_error());
+        }
+        self.sort_problems();
+        let files = self.files.into_iter().collect();
+        Ok(Model {
+            sources: self.sources,
+            source_paths: self.source_paths,
+            files,
+            warnings: self.problems,
+            ..model
+        })
+    }
+
+    pub(super) fn into_error(mut self) -> LoadError {
+        self.sort_problems();
+        LoadError { problems: self.problems, sources: self.sources, files: self.files.into_iter().collect() }
+    }
+
+    fn sort_problems(&mut self) {
+        self.problems.sort_by_key(|problem| (problem.span.is_none(), problem.span));
+        self.problems.dedup();
+    }
+}

@@ -1,0 +1,41 @@
+//! Single files that stand for a scene.
+
+use std::path::Path;
+
+use serde_json::json;
+use twinstep_base::{Diagnostic, FileId};
+
+use super::Loader;
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn is_yaml(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "yaml" | "yml")
+}
+
+/// The YAML of the scene at `path`, written for it if it is another kind of file.
+pub(super) fn open(path: &Path, loader: &mut Loader) -> Option<FileId> {
+    loader.scene_path = path.to_owned();
+    if is_yaml(path) || !path.exists() {
+        return loader.text_at(path, None);
+    }
+    let file = path.file_name().unwrap_or_default().to_string_lossy();
+    let board = |kind: &str| json!({"parts": [{"id": "board", "use": kind, "firmware": file}]});
+    let scene = match extension(path).as_str() {
+        _ if path.is_dir() => None,
+        "st" | "exp" | "xml" | "tcpou" | "plcproj" => {
+            Some(json!({"tasks": [{"name": "Main", "programs": [file]}]}))
+        }
+        "cir" | "net" | "sp" | "spice" => Some(json!({"circuit": {"netlist": file}})),
+        "hex" | "elf" | "ino" => Some(board("arduino-uno")),
+        "js" => Some(board("espruino")),
+        _ => None,
+    };
+    if scene.is_none() {
+        let problem = Diagnostic::error(format!("`{}` is not a scene", path.display()));
+        loader.report(problem.help("name a .yaml scene, or one .st, .cir, .hex, .elf, .ino or .js file"));
+    }
+    Some(loader.sources.add(format!("the scene for {}", path.display()), scene?.to_string()))
+}

@@ -1,0 +1,165 @@
+//! What a scene calls a value: a number, a signal's name or a waveform.
+
+use std::f64::consts::TAU;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+use twinstep_base::units::{self, Dimension};
+use twinstep_base::{Diagnostic, Fault, math};
+
+use super::{Need, Port};
+use crate::Model;
+use crate::load::Loader;
+use crate::scene::{Angle, Duration, Frequency, Written};
+use crate::state::State;
+use crate::yaml::{Raw, Spanned};
+
+/// A number, a signal's name, or a waveform.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(rename = "Value", with = "Forms")]
+pub(crate) struct OperandSpec(Raw);
+
+#[derive(JsonSchema)]
+#[schemars(untagged, rename = "Value")]
+#[expect(dead_code, reason = "it only describes the forms to editors")]
+enum Forms {
+    NumberOrSignal(Written),
+    Waveform(WaveformSpec),
+}
+
+impl<'de> Deserialize<'de> for OperandSpec {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Raw::deserialize(deserializer).map(OperandSpec)
+    }
+}
+
+/// A value that follows the clock. Give one of the keys.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Waveform")]
+struct WaveformSpec {
+    /// `offset + amplitude · sin(2π · hz · t + phase)`.
+    sine: Option<SineSpec>,
+    /// Rows of `[time, value]`: linear between them, held before the first and after the last.
+    table: Option<Vec<(Spanned<Duration>, Spanned<Written>)>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Sine")]
+struct SineSpec {
+    /// The middle value. Default: 0.
+    offset: Option<Spanned<Written>>,
+    /// From the middle to the peak.
+    amplitude: Spanned<Written>,
+    /// Cycles per second.
+    hz: Frequency,
+    /// The angle at time 0. Default: 0.
+    #[serde(default)]
+    phase: Angle,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Operand {
+    Constant(f64),
+    Signal(Port),
+    /// `omega` is in rad/s.
+    Sine {
+        offset: f64,
+        amplitude: f64,
+        omega: f64,
+        phase: f64,
+    },
+    /// Seconds and values. Not empty, and time never falls.
+    Table(Vec<(f64, f64)>),
+}
+
+impl Operand {
+    /// The value at `seconds`. A signal has only its present value.
+    #[inline]
+    pub fn at(&self, model: &Model, state: &State, seconds: f64) -> Result<f64, Fault> {
+        Ok(match self {
+            Operand::Constant(value) => *value,
+            Operand::Signal(port) => state.get_finite(model, *port)?,
+            Operand::Sine { offset, amplitude, omega, phase } => {
+                offset + amplitude * math::sin(omega * seconds + phase)
+            }
+            Operand::Table(rows) => interpolate(rows, seconds),
+        })
+    }
+}
+
+fn interpolate(rows: &[(f64, f64)], seconds: f64) -> f64 {
+    let next = rows.partition_point(|&(time, _)| time <= seconds);
+    match (next.checked_sub(1).map(|last| rows[last]), rows.get(next)) {
+        (Some((t0, v0)), Some((t1, v1))) => v0 + (v1 - v0) * (seconds - t0) / (t1 - t0),
+        (Some((_, held)), None) | (None, Some(&(_, held))) => held,
+        (None, None) => 0.0,
+    }
+}
+
+impl Loader {
+    /// `dimension` decides the units that its numbers may carry.
+    pub fn operand(&mut self, spec: OperandSpec, dimension: Dimension) -> Operand {
+        let node = self.reader.node(spec.0);
+        let span = node.span;
+        let operand = if node.text().is_some() {
+            self.read_raw(spec.0).map(|written| self.number_or_signal(&written, dimension))
+        } else {
+            self.read_raw(spec.0)
+                .and_then(|waveform| self.waveform(Spanned { value: waveform, span }, dimension))
+        };
+        operand.unwrap_or(Operand::Constant(0.0))
+    }
+
+    fn number_or_signal(&mut self, written: &Spanned<Written>, dimension: Dimension) -> Operand {
+        let word = written.0.trim_start_matches(['+', '-', '.']).to_ascii_lowercase();
+        match word.as_str() {
+            "true" | "false" => Operand::Constant(f64::from(word == "true")),
+            _ if units::starts_with_number(&written.0) || matches!(word.as_str(), "nan" | "inf") => {
+                Operand::Constant(self.quantity(written, dimension))
+            }
+            _ => Operand::Signal(
+                self.port(&Spanned { value: written.0.clone(), span: written.span }, Need::Number),
+            ),
+        }
+    }
+
+    fn waveform(&mut self, waveform: Spanned<WaveformSpec>, dimension: Dimension) -> Option<Operand> {
+        match waveform.value {
+            WaveformSpec { sine: Some(sine), table: None } => Some(Operand::Sine {
+                offset: sine.offset.map_or(0.0, |offset| self.quantity(&offset, dimension)),
+                amplitude: self.quantity(&sine.amplitude, dimension),
+                omega: TAU * sine.hz.0,
+                phase: sine.phase.0,
+            }),
+            WaveformSpec { sine: None, table: Some(rows) } if !rows.is_empty() => {
+                if let Some(pair) = rows.windows(2).find(|pair| pair[1].0.0 < pair[0].0.0) {
+                    let problem = Diagnostic::error("the times in a table go backwards").at(pair[1].0.span);
+                    self.report(problem.help("put the rows in order of time"));
+                }
+                Some(Operand::Table(
+                    rows.iter()
+                        .map(|(time, value)| (time.0.seconds(), self.quantity(value, dimension)))
+                        .collect(),
+                ))
+            }
+            _ => {
+                let problem = Diagnostic::error("a waveform is either a `sine` or a `table` with rows")
+                    .at(waveform.span);
+                self.report(problem.help("write `{table: [[0, 0], [1s, 0.5]]}`"));
+                None
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::interpolate;
+
+    #[test]
+    fn a_table_is_linear_between_rows_held_outside_and_may_jump() {
+        let rows = [(1.0, 10.0), (3.0, 20.0), (3.0, 0.0), (4.0, 2.0)];
+        let values = [0.0, 2.0, 3.0, 3.5, 9.0].map(|seconds| interpolate(&rows, seconds));
+        assert_eq!(values, [10.0, 15.0, 0.0, 1.0, 2.0]);
+    }
+}

@@ -1,0 +1,86 @@
+//! Going back to an earlier moment of a run.
+
+use std::sync::Arc;
+
+use twinstep_base::Time;
+
+use crate::simulation::History;
+use crate::state::State;
+use crate::{Model, Simulation, Stopped, inputs};
+
+/// A moment of a run, from which it goes on with the same bits.
+#[derive(Clone)]
+pub struct Snapshot {
+    model: Arc<Model>,
+    time: Time,
+    /// The serialised State. A JavaScript heap cannot be copied, so a scene with scripts has none.
+    state: Option<Arc<[u8]>>,
+    history: History,
+    stopped: Option<Stopped>,
+}
+
+impl Snapshot {
+    pub fn time(&self) -> Time {
+        self.time
+    }
+
+    /// The memory that it holds, in bytes.
+    pub fn size(&self) -> usize {
+        self.state.as_ref().map_or(0, |state| state.len())
+    }
+}
+
+impl Simulation {
+    pub fn snapshot(&self) -> Snapshot {
+        let bytes =
+            || postcard::to_stdvec(&self.state).expect("state holds only sequences of known length").into();
+        Snapshot {
+            model: self.model.clone(),
+            time: self.time(),
+            state: self.model.electronics.can_be_copied().then(bytes),
+            history: self.history.clone(),
+            stopped: self.stopped.clone(),
+        }
+    }
+
+    /// Returns to `snapshot`, which may be of any simulation, and forgets the outside writes made since.
+    ///
+    /// A scene with scripts gets there by running again from the start.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
+        if !Arc::ptr_eq(&self.model, &snapshot.model) || snapshot.state.is_none() {
+            *self = Simulation::start(snapshot.history.clone(), snapshot.model.clone())?;
+        }
+        match &snapshot.state {
+            Some(bytes) => {
+                let mut state: State = postcard::from_bytes(bytes).expect("a snapshot holds a State");
+                state.plc.take_controller_from(&mut self.state.plc);
+                self.state = state;
+            }
+            None => self.run_again_to(snapshot)?,
+        }
+        self.history = snapshot.history.clone();
+        self.stopped = snapshot.stopped.clone();
+        Ok(())
+    }
+
+    /// Returns to an earlier `snapshot` of this run. The outside writes made since are made again as it goes on.
+    pub fn rewind(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
+        let journal = self.history.journal.clone();
+        self.restore(snapshot)?;
+        self.history.journal = journal;
+        Ok(())
+    }
+
+    fn run_again_to(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
+        self.run_until(snapshot.time)?;
+        self.guarded(|Simulation { model, state, history, .. }| {
+            let made = &history.journal[..snapshot.history.next_in_journal];
+            inputs::apply_due(made, &mut history.next_in_journal, model, state)
+        })?;
+        if snapshot.stopped.is_some() {
+            // The same fault again leaves the state as it was then.
+            self.step().ok();
+        }
+        Ok(())
+    }
+}

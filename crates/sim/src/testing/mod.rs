@@ -1,0 +1,98 @@
+//! A scene's `tests:`.
+
+mod discover;
+mod monitor;
+mod spec;
+
+use std::sync::Arc;
+
+use twinstep_base::{Span, Time};
+use twinstep_st::Condition;
+
+pub use self::discover::scenes_with_tests;
+pub use self::monitor::{Failure, Monitor, Reading};
+pub(crate) use self::spec::{TestSpec, build};
+use crate::inputs::Input;
+use crate::signals::Signal;
+use crate::yaml::Node;
+use crate::{LoadError, Model, Simulation, Stopped, load};
+
+/// One entry of `tests:`.
+pub struct Test {
+    pub name: String,
+    pub span: Span,
+    pub duration: Time,
+    pub(crate) inputs: Vec<Input>,
+    /// Its own `params:`, if it has any.
+    params: Option<Node>,
+    expectations: Vec<Expectation>,
+}
+
+#[derive(Clone)]
+struct Expectation {
+    rule: Rule,
+    /// The condition as written.
+    text: String,
+    span: Span,
+    /// When it applies, both ends included.
+    from: Time,
+    until: Time,
+    condition: Condition,
+    /// What the condition takes from outside the PLC.
+    inputs: Vec<Signal>,
+    /// Every signal in the condition, for the message.
+    operands: Vec<(String, Signal)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    Never,
+    Always,
+    Eventually,
+    AtEnd,
+}
+
+/// How a test ended.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Passed,
+    Failed(Failure),
+    Faulted(Stopped),
+}
+
+impl Test {
+    /// The signals that its conditions read, with their names.
+    pub fn operands(&self) -> impl Iterator<Item = &(String, Signal)> {
+        self.expectations.iter().flat_map(|expectation| &expectation.operands)
+    }
+
+    pub(crate) fn signals(&self) -> impl Iterator<Item = Signal> {
+        self.operands().map(|(_, signal)| *signal)
+    }
+
+    /// Runs `simulation`, from [`Simulation::for_test`], to the end or to the first failure.
+    ///
+    /// `observe` sees the simulation at time 0 and after each tick.
+    pub fn run(&self, simulation: &mut Simulation, mut observe: impl FnMut(&Simulation)) -> Verdict {
+        let mut monitor = Monitor::new(self);
+        let mut run = || loop {
+            observe(simulation);
+            match monitor.check(simulation)? {
+                Some(failure) => return Ok(Verdict::Failed(failure)),
+                None if simulation.time() >= self.duration => return Ok(Verdict::Passed),
+                None => simulation.step()?,
+            }
+        };
+        run().unwrap_or_else(Verdict::Faulted)
+    }
+}
+
+impl Model {
+    /// The model in which to run test number `index`: this one, or the scene loaded with the test's `params`.
+    pub fn for_test(self: &Arc<Model>, index: usize) -> Result<Arc<Model>, LoadError> {
+        match &self.tests[index].params {
+            Some(params) => load::load(&self.path, &self.options, Some(params)).map(Arc::new),
+            None => Ok(self.clone()),
+        }
+    }
+}

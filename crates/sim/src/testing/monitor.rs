@@ -1,0 +1,146 @@
+//! Checks a test's conditions as a run goes on.
+
+use twinstep_base::{Diagnostic, Kind, Span, Time, Value};
+
+use super::{Expectation, Rule, Test};
+use crate::{Simulation, Stopped};
+
+/// The first condition of a test that broke.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// The condition, when it broke and on which tick.
+    pub message: String,
+    pub span: Span,
+    pub time: Time,
+    /// The time of the check before, unless this was the first.
+    pub time_before: Option<Time>,
+    pub readings: Vec<Reading>,
+}
+
+/// A signal in a broken condition.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub signal: String,
+    pub kind: Kind,
+    pub before: Value,
+    pub value: Value,
+}
+
+impl Failure {
+    /// For rendering against the model's sources.
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::error(&self.message).at(self.span)
+    }
+
+    /// A line for each signal: `crash = TRUE (FALSE at 560 ms)`.
+    pub fn describe_readings(&self) -> impl Iterator<Item = String> {
+        self.readings.iter().map(|Reading { signal, kind, before, value }| {
+            let show = |value: &Value| match (kind, value) {
+                (_, Value::Bool(on)) => on.to_string().to_uppercase(),
+                (_, Value::Text(text)) => format!("'{}'", text.escape_debug()),
+                (Kind::Time, _) => format!("T#{value}ms"),
+                _ => value.to_string(),
+            };
+            let earlier = self.time_before.map(|time| format!(" ({} at {time})", show(before)));
+            format!("{signal} = {}{}", show(value), earlier.unwrap_or_default())
+        })
+    }
+}
+
+/// Follows one test. Call [`Monitor::check`] at time 0 and after every tick.
+#[derive(Clone)]
+pub struct Monitor {
+    open: Vec<Open>,
+    inputs: Vec<f64>,
+    time_before: Option<Time>,
+}
+
+/// An expectation that is not yet decided.
+#[derive(Clone)]
+struct Open {
+    expectation: Expectation,
+    /// Its operands at the last check.
+    before: Vec<Value>,
+}
+
+impl Monitor {
+    pub fn new(test: &Test) -> Monitor {
+        let open = |expectation: &Expectation| Open {
+            before: vec![Value::Int(0); expectation.operands.len()],
+            expectation: expectation.clone(),
+        };
+        Monitor { open: test.expectations.iter().map(open).collect(), inputs: vec![], time_before: None }
+    }
+
+    /// Whether every expectation has been met, or has been reported as broken.
+    pub fn is_done(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// The first expectation that has just broken. It is not checked again.
+    pub fn check(&mut self, simulation: &mut Simulation) -> Result<Option<Failure>, Stopped> {
+        let (now, tick) = (simulation.time(), simulation.model.tick);
+        let mut at = 0;
+        while let Some(open) = self.open.get_mut(at) {
+            let Expectation { rule, from, until, .. } = open.expectation;
+            // A window that ends between two ticks closes at the check after, as a run does.
+            if now >= from {
+                let holds = holds(&open.expectation, &mut self.inputs, simulation)?;
+                let is_last = now >= until;
+                let broke = match rule {
+                    Rule::Never => holds,
+                    Rule::Always | Rule::AtEnd => !holds,
+                    Rule::Eventually => !holds && is_last,
+                };
+                if broke {
+                    return Ok(Some(self.open.remove(at).failure(simulation, self.time_before)));
+                }
+                if is_last || (holds && rule == Rule::Eventually) {
+                    self.open.remove(at);
+                    continue;
+                }
+            }
+            if now + tick >= from {
+                for (before, (_, signal)) in open.before.iter_mut().zip(&open.expectation.operands) {
+                    *before = simulation.read(*signal);
+                }
+            }
+            at += 1;
+        }
+        self.time_before = Some(now);
+        Ok(None)
+    }
+}
+
+fn holds(
+    expectation: &Expectation,
+    inputs: &mut Vec<f64>,
+    simulation: &mut Simulation,
+) -> Result<bool, Stopped> {
+    inputs.clear();
+    inputs.extend(expectation.inputs.iter().map(|signal| simulation.number(*signal)));
+    simulation.guarded(|Simulation { state, .. }| {
+        state.plc.running_mut().holds(&expectation.condition, inputs, state.clock)
+    })
+}
+
+impl Open {
+    fn failure(self, simulation: &Simulation, time_before: Option<Time>) -> Failure {
+        let Expectation { rule, text, span, operands, .. } = self.expectation;
+        let time = simulation.time();
+        let what = match rule {
+            Rule::Never => format!("`{text}` should never be true, but was at"),
+            Rule::Always => format!("`{text}` should always be true, but was false at"),
+            Rule::Eventually => format!("`{text}` should become true, but had not by"),
+            Rule::AtEnd => format!("`{text}` should be true at the end, but was false at"),
+        };
+        let readings = operands.into_iter().zip(self.before).map(|((name, signal), before)| Reading {
+            signal: name,
+            kind: signal.kind(),
+            before,
+            value: simulation.read(signal),
+        });
+        let message = format!("{what} {time} (tick {})", time.div_floor(simulation.model.tick));
+        Failure { message, span, time, time_before, readings: readings.collect() }
+    }
+}

@@ -1,0 +1,44 @@
+//! The order of a tick. It is the contract in docs/lockstep.md.
+
+use twinstep_base::Fault;
+
+use crate::profile::{Profile, Stage};
+use crate::state::{Scratch, State};
+use crate::{Model, electronics, links, mechanics, plc, process};
+
+/// Advances the machine by one tick. The inputs that are due have been applied.
+pub(crate) fn tick(
+    model: &Model,
+    state: &mut State,
+    scratch: &mut Scratch,
+    profile: &mut Profile,
+) -> Result<(), Fault> {
+    profile.start_tick();
+    plc::scan_due_tasks(model, state)?;
+    links::apply_from_tags(model, state)?;
+    profile.finish(Stage::Plc);
+    electronics::advance(model, state, scratch)?;
+    profile.finish(Stage::Electronics);
+    mechanics::advance(model, state, scratch)?;
+    profile.finish(Stage::Mechanics);
+    process::advance(model, state, scratch)?;
+    profile.finish(Stage::Process);
+    state.clock += model.tick;
+    sense(model, state, scratch)?;
+    profile.finish(Stage::Sensors);
+    Ok(())
+}
+
+/// The last stage, which also runs once before the first tick.
+pub(crate) fn sense(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<(), Fault> {
+    mechanics::sense(model, state, scratch)?;
+    electronics::sense(model, state, scratch)?;
+    publish(model, state)
+}
+
+/// Writes what the sensors last saw to their tags, and follows the links. Doing so twice changes nothing.
+pub(crate) fn publish(model: &Model, state: &mut State) -> Result<(), Fault> {
+    mechanics::publish(model, state);
+    process::publish(model, state);
+    links::apply_all(model, state)
+}
