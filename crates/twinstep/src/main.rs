@@ -1,0 +1,66 @@
+//! The command line. It holds no simulation logic.
+
+mod check;
+mod new;
+mod progress;
+mod run;
+mod scene_args;
+mod summary;
+mod terminal;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::terminal::say;
+
+/// Runs real control code, the circuit and the mechanics in lockstep.
+#[derive(Parser)]
+#[command(name = "twinstep", version)]
+#[command(
+    after_help = "Exit status: 0 done, 1 a test failed, 2 bad input, 3 the run faulted, 130 interrupted."
+)]
+enum Command {
+    /// Run a scene as fast as possible and print a summary
+    Run(run::Args),
+    /// Run the tests of each scene, or of every scene under a folder
+    Test(test::Args),
+    /// Load a scene, run nothing, and list every problem
+    Check(scene_args::SceneArgs),
+    /// List a scene's signals with their types
+    Signals(check::SignalsArgs),
+    /// Copy a built-in example to start from, or list the examples
+    New(new::Args),
+    /// Print the JSON Schema of a scene, for an editor
+    Schema,
+    /// Print a script that completes twinstep's commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Why a command did not succeed, as its exit status. The reason has been printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    TestFailed = 1,
+    BadInput = 2,
+    Faulted = 3,
+    /// As a shell reports Ctrl-C.
+    Interrupted = 130,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(args) => run::run(&args),
+        Command::Test(args) => test::test(&args),
+        Command::Check(args) => check::check(&args),
+        Command::Signals(args) => check::signals(&args),
+        Command::New(args) => new::new(&args),
+        Command::Schema => say!("{:#}", twinstep_sim::schema()),
+        Command::Completions { shell } => {
+            let mut script = vec![];
+            clap_complete::generate(shell, &mut Command::command(), "twinstep", &mut script);
+            say!("{}", String::from_utf8_lossy(&script))
+        }
+    };
+    ExitCode::from(outcome.err().map_or(0, |exit| exit as u8))
+}

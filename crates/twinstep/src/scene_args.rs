@@ -1,0 +1,48 @@
+//! The arguments that name a scene, and loading it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use twinstep_sim::{LoadError, Model, Options};
+
+use crate::{Exit, terminal};
+
+#[derive(clap::Args)]
+pub struct SceneArgs {
+    /// A scene (.yaml), or one .st, .cir, .hex, .elf, .ino or .js file
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub params: ParamArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ParamArgs {
+    /// Override an entry of `params:` (repeats)
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    params: Vec<(String, String)>,
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+impl ParamArgs {
+    pub fn options(&self) -> Options {
+        Options { params: self.params.clone(), ..Options::default() }
+    }
+}
+
+impl SceneArgs {
+    /// Prints the scene's warnings, or all of its problems.
+    pub fn load(&self) -> Result<Arc<Model>, Exit> {
+        let model = Model::load(&self.file, &self.params.options()).map_err(|error| refuse_scene(&error))?;
+        terminal::report(model.warnings(), model.sources());
+        Ok(Arc::new(model))
+    }
+}
+
+pub fn refuse_scene(error: &LoadError) -> Exit {
+    terminal::report(&error.problems, &error.sources);
+    Exit::BadInput
+}
