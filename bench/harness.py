@@ -1,0 +1,119 @@
+"""What every benchmark shares: running twinstep, timing, and the rows of the table."""
+
+import json
+import math
+import os
+import resource
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("TWINSTEP", ROOT / "target" / "release" / "twinstep"))
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The same work timed on both sides, in seconds."""
+
+    work: str
+    ours: float
+    peer: str
+    theirs: float
+    goal: float
+    note: str = ""
+
+    def cells(self) -> list[str]:
+        ratio = self.theirs / self.ours
+        peer = f"{self.peer} {duration(self.theirs)}"
+        goal = f"{self.goal:g}x" + ("" if ratio >= self.goal else ", missed")
+        return [self.work, duration(self.ours), peer, f"{ratio:.1f}x", goal, self.note]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measurement with no peer."""
+
+    work: str
+    value: float
+    unit: str
+    at_least: float = -math.inf
+    at_most: float = math.inf
+    note: str = ""
+
+    def cells(self) -> list[str]:
+        bounds = [f"{self.at_least:g} or more"] * math.isfinite(self.at_least)
+        bounds += [f"under {self.at_most:g}"] * math.isfinite(self.at_most)
+        bounds += ["missed"] * (not self.at_least <= self.value <= self.at_most)
+        return [self.work, f"{digits(self.value)} {self.unit}", "", "", ", ".join(bounds), self.note]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A comparison whose peer is not installed."""
+
+    work: str
+    how_to_get: str
+
+    def cells(self) -> list[str]:
+        return [self.work, "", "", "", "", f"skipped: {self.how_to_get}"]
+
+
+Row = Ratio | Figure | Skipped
+
+
+def digits(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")]
+    scale, unit = next(((scale, unit) for scale, unit in units if seconds >= scale), (1e-9, "ns"))
+    return f"{digits(seconds / scale)} {unit}"
+
+
+def run(scene: Path, *flags: str) -> dict[str, Any]:
+    """The summary of `twinstep run --json`. Its `wall_s` is the stepping alone."""
+    command = [str(BINARY), "run", str(scene), "--json", *flags]
+    summary: dict[str, Any] = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return summary
+
+
+def stepping_seconds(scene: Path, *flags: str, repeats: int = 5) -> float:
+    return best(lambda: float(run(scene, *flags)["wall_s"]), repeats)
+
+
+def cpu_seconds(command: Sequence[str | Path]) -> float:
+    """User and system time of a whole process, which other load disturbs less than it does wall time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
+
+
+def wall_seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: Sequence[str | Path]) -> float:
+    """The largest resident memory of a process, which is read while it runs. Linux only."""
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        status = Path(f"/proc/{process.pid}/status")
+        while process.poll() is None:
+            lines = status.read_text().splitlines()
+            peak = max([peak, *(int(line.split()[1]) for line in lines if line.startswith("VmHWM"))])
+            time.sleep(0.01)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return peak / 1024
+
+
+def best(measure: Callable[[], float], repeats: int = 5) -> float:
+    """The least of several timings: other load only ever adds to one."""
+    return min(measure() for _ in range(repeats))
