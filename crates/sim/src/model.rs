@@ -7,6 +7,7 @@ use twinstep_base::{Diagnostic, FileId, Sources, Time};
 
 use crate::inputs::Input;
 use crate::links::Links;
+use crate::load::Bundle;
 use crate::signals::Wiring;
 use crate::testing::Test;
 use crate::{Options, electronics, mechanics, plc, process};
@@ -28,6 +29,7 @@ pub struct Model {
     pub(crate) sources: Sources,
     pub(crate) source_paths: IndexMap<FileId, PathBuf>,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) bundle: Bundle,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

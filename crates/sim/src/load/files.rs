@@ -1,14 +1,24 @@
 //! Reading the files that a scene names.
+//!
+//! Every read goes through here and is kept, so that a recording holds exactly what ran, and so that a
+//! scene loaded from a recording never touches the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
+use indexmap::IndexMap;
 use twinstep_base::{Diagnostic, FileId, Span, closest};
+use walkdir::WalkDir;
 
 use super::Loader;
 use crate::yaml::Spanned;
 
 const MAX_TEXT_BYTES: u64 = 64 << 20;
+const MAX_FOLDER_ENTRIES: usize = 100_000;
+
+/// Files by their path from the scene's folder, with `/` between folders.
+pub(crate) type Bundle = IndexMap<String, Arc<[u8]>>;
 
 impl Loader {
     /// Where `name` points: it is relative to the file that holds it, and either slash separates folders.
@@ -38,8 +48,73 @@ impl Loader {
     /// The contents of a file of at most `limit` bytes.
     pub fn bytes_at(&mut self, path: &Path, named: Option<Span>, limit: u64) -> Option<Vec<u8>> {
         self.files.insert(path.to_owned());
-        read(path, limit).map_err(|error| self.report(unreadable(path, &error).at(named))).ok()
+        self.made(path, named, |_| read(path, limit).map_err(|error| unreadable(path, &error)))
     }
+
+    /// What `make` gives, such as a compiler's output, kept as if it were the file at `path`.
+    ///
+    /// A recording holds the result, so `make` is not called in a replay.
+    pub fn made(
+        &mut self,
+        path: &Path,
+        named: Option<Span>,
+        make: impl FnOnce(&mut Loader) -> Result<Vec<u8>, Diagnostic>,
+    ) -> Option<Vec<u8>> {
+        let key = self.key(path);
+        let bytes = match (self.bundle.get(&key), self.is_replay) {
+            (Some(bytes), _) => return Some(bytes.to_vec()),
+            (None, true) => Err(Diagnostic::error(format!("the recording holds no file `{key}`"))),
+            (None, false) => make(self),
+        };
+        let bytes = bytes.map_err(|problem| self.report(Diagnostic { span: problem.span.or(named), ..problem })).ok()?;
+        self.bundle.insert(key, bytes.as_slice().into());
+        Some(bytes)
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        if self.is_replay { self.bundle.contains_key(&self.key(path)) } else { path.is_file() }
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        if self.is_replay { self.recorded_under(path).next().is_some() } else { path.is_dir() }
+    }
+
+    /// The files under `folder` at any depth, in order of their paths. Hidden ones are left out.
+    pub fn files_under(&mut self, folder: &Path, named: Option<Span>) -> Vec<PathBuf> {
+        let listed = if self.is_replay { Ok(self.recorded_under(folder).collect()) } else { walk(folder) };
+        let mut paths: Vec<PathBuf> =
+            listed.map_err(|error| self.report(unreadable(folder, &error).at(named))).unwrap_or_default();
+        paths.sort();
+        paths
+    }
+
+    fn recorded_under(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        let prefix = PathBuf::from(self.key(folder));
+        let inside = self.bundle.keys().filter_map(move |key| Path::new(key).strip_prefix(&prefix).ok());
+        inside.filter(|rest| rest.file_name().is_some() && !rest.starts_with("..")).map(|rest| folder.join(rest))
+    }
+
+    fn key(&self, path: &Path) -> String {
+        let folder = self.scene_path.parent().unwrap_or(Path::new(""));
+        let parts = path.strip_prefix(folder).unwrap_or(path).components();
+        let relative: PathBuf = parts.filter(|part| *part != std::path::Component::CurDir).collect();
+        relative.to_string_lossy().replace('\\', "/")
+    }
+}
+
+fn walk(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut paths = vec![];
+    for (count, entry) in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown).enumerate() {
+        if count == MAX_FOLDER_ENTRIES {
+            return Err(io::Error::other(format!("it holds more than the limit of {MAX_FOLDER_ENTRIES} files")));
+        }
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            paths.push(entry.into_path());
+        }
+    }
+    Ok(paths)
 }
 
 fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use twinstep_base::units::{self, Dimension};
 use twinstep_base::{Diagnostic, FileId, Sources, Span, Time};
 
-use super::LoadError;
+use super::{Bundle, LoadError};
 use crate::Model;
 use crate::scene::Written;
 use crate::signals::Requests;
@@ -33,6 +33,9 @@ pub(crate) struct Loader {
     pub(super) scene_path: PathBuf,
     pub(super) source_paths: IndexMap<FileId, PathBuf>,
     pub(super) files: IndexSet<PathBuf>,
+    /// What has been read, or in a replay all that can be.
+    pub(super) bundle: Bundle,
+    pub(super) is_replay: bool,
 }
 
 impl Loader {
@@ -90,6 +93,7 @@ impl Loader {
             sources: self.sources,
             source_paths: self.source_paths,
             files,
+            bundle: self.bundle,
             warnings: self.problems,
             ..model
         })

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use twinstep_base::{Diagnostic, Sources, Span, Time};
 
+pub(crate) use self::files::Bundle;
 pub(crate) use self::ids::Ids;
 pub(crate) use self::loader::Loader;
 pub(crate) use self::stand_in::is_yaml;
@@ -55,13 +56,14 @@ impl std::error::Error for LoadError {}
 impl Model {
     /// Loads a scene, or a single file that stands for one.
     pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Model, LoadError> {
-        load(path.as_ref(), options, None)
+        load(path.as_ref(), options, None, None)
     }
 }
 
-/// `test_params`, from an earlier load with the same `options`, override the others.
-pub(crate) fn load(path: &Path, options: &Options, test_params: Option<&Node>) -> Result<Model, LoadError> {
-    let mut loader = Loader::default();
+/// `test_params`, from an earlier load with the same `options`, override the others. With
+/// `recorded`, the files come from there alone.
+pub(crate) fn load(path: &Path, options: &Options, test_params: Option<&Node>, recorded: Option<Bundle>) -> Result<Model, LoadError> {
+    let mut loader = Loader { is_replay: recorded.is_some(), bundle: recorded.unwrap_or_default(), ..Loader::default() };
     let overrides = overrides(options, &mut loader);
     let scene = stand_in::open(path, &mut loader).and_then(|file| {
         let mut root = yaml::parse(&loader.sources, file, &mut loader.problems)?;
@@ -128,6 +130,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
         sources: Sources::default(),
         source_paths: Default::default(),
         files: vec![],
+        bundle: Bundle::new(),
         warnings: vec![],
     };
     connect(&scene, &mut model, &mut loader);

@@ -18,13 +18,13 @@ pub(crate) fn is_yaml(path: &Path) -> bool {
 /// The YAML of the scene at `path`, written for it if it is another kind of file.
 pub(super) fn open(path: &Path, loader: &mut Loader) -> Option<FileId> {
     loader.scene_path = path.to_owned();
-    if is_yaml(path) || !path.exists() {
+    if is_yaml(path) || !(loader.is_replay || path.exists()) {
         return loader.text_at(path, None);
     }
     let file = path.file_name().unwrap_or_default().to_string_lossy();
     let board = |kind: &str| json!({"parts": [{"id": "board", "use": kind, "firmware": file}]});
     let scene = match extension(path).as_str() {
-        _ if path.is_dir() => None,
+        _ if loader.is_folder(path) => None,
         "st" | "exp" | "xml" | "tcpou" | "plcproj" => {
             Some(json!({"tasks": [{"name": "Main", "programs": [file]}]}))
         }

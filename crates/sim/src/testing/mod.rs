@@ -91,7 +91,7 @@ impl Model {
     /// The model in which to run test number `index`: this one, or the scene loaded with the test's `params`.
     pub fn for_test(self: &Arc<Model>, index: usize) -> Result<Arc<Model>, LoadError> {
         match &self.tests[index].params {
-            Some(params) => load::load(&self.path, &self.options, Some(params)).map(Arc::new),
+            Some(params) => load::load(&self.path, &self.options, Some(params), None).map(Arc::new),
             None => Ok(self.clone()),
         }
     }
