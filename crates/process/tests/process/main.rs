@@ -1,0 +1,5 @@
+mod flow;
+mod heat;
+mod instruments;
+mod plant;
+mod random_networks;
