@@ -17,7 +17,7 @@ const ADRIFT: f64 = 1e30;
 pub struct Route(u32);
 
 /// The order of elimination (least degree first) and where its fill goes.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Pattern {
     is_fixed: Vec<bool>,
     order: Vec<u32>,

@@ -4,9 +4,8 @@
 //! in m³ of liquid (a solid counts as the liquid that would hold its heat), for the change in each temperature.
 
 use crate::compartments::System;
-use crate::{Branch, Controls, Model, NodeKind, State};
+use crate::{ABSOLUTE_ZERO, Branch, Controls, Model, NodeKind, State};
 
-const ABSOLUTE_ZERO: f64 = -273.15;
 /// A tank with a lower level than this is empty.
 const FILM: f64 = 1e-14;
 

@@ -13,7 +13,7 @@ mod state;
 mod transmitter;
 
 pub use model::{Model, TooDense};
-pub use network::{Branch, Device, Exchanger, GRAVITY, Liquid, Network, Node, NodeKind, Trim};
+pub use network::{ABSOLUTE_ZERO, Branch, Device, Exchanger, Liquid, Network, Node, NodeKind, Trim};
 pub use state::{BranchState, Controls, NodeState, State};
 pub use transmitter::{Transmitter, TransmitterState};
 use twinstep_base::Fault;

@@ -3,7 +3,7 @@
 use crate::compartments::{Pattern, Route};
 use crate::{Network, NodeKind};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Model {
     network: Network,
     pub(crate) pattern: Pattern,

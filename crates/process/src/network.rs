@@ -4,7 +4,8 @@ use std::f64::consts::FRAC_PI_4;
 
 use twinstep_base::math;
 
-pub const GRAVITY: f64 = 9.81;
+const GRAVITY: f64 = 9.81;
+pub const ABSOLUTE_ZERO: f64 = -273.15;
 
 #[derive(Clone, Debug, Default)]
 pub struct Network {

@@ -1,13 +1,15 @@
 //! An instrument: dead time, then lag, then noise, range and resolution.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Random, math};
 
 #[derive(Clone, Debug, Default)]
 pub struct Transmitter {
-    /// The dead time, in samples.
-    pub delay: usize,
-    /// The time constant, in samples.
+    /// The dead time in seconds. It is kept to the nearest sample.
+    pub delay: f64,
+    /// The time constant in seconds.
     pub lag: f64,
     /// The standard deviation of each sample, in the units measured.
     pub noise: f64,
@@ -21,9 +23,8 @@ pub struct Transmitter {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TransmitterState {
-    /// A ring of the samples on their way, with the oldest at `next`.
-    waiting: Vec<f64>,
-    next: usize,
+    /// The samples on their way, oldest first.
+    waiting: VecDeque<f64>,
     lagged: Option<f64>,
     random: Random,
     pub reading: f64,
@@ -31,22 +32,24 @@ pub struct TransmitterState {
 
 impl TransmitterState {
     pub fn new(random: Random) -> TransmitterState {
-        TransmitterState { waiting: vec![], next: 0, lagged: None, random, reading: 0.0 }
+        TransmitterState { waiting: VecDeque::new(), lagged: None, random, reading: 0.0 }
+    }
+
+    pub fn has_sampled(&self) -> bool {
+        self.lagged.is_some()
     }
 }
 
 impl Transmitter {
-    /// The first sample is taken to have held for ever.
-    pub fn sample(&self, state: &mut TransmitterState, mut value: f64) {
-        if state.lagged.is_none() {
-            state.waiting = vec![value; self.delay];
-        }
-        if let Some(oldest) = state.waiting.get_mut(state.next) {
-            std::mem::swap(oldest, &mut value);
-            state.next = (state.next + 1) % self.delay;
+    /// Called every `dt` seconds. The first sample is taken to have held for ever.
+    pub fn sample(&self, state: &mut TransmitterState, mut value: f64, dt: f64) {
+        state.waiting.push_back(value);
+        value = state.waiting[0];
+        if state.waiting.len() as f64 > (self.delay / dt).round() {
+            state.waiting.pop_front();
         }
         if let Some(before) = state.lagged.filter(|_| self.lag > 0.0) {
-            value += (before - value) * math::exp(-1.0 / self.lag);
+            value += (before - value) * math::exp(-dt / self.lag);
         }
         state.lagged = Some(value);
         if self.noise > 0.0 {

@@ -7,7 +7,7 @@ use crate::plant::assert_near;
 fn readings(transmitter: &Transmitter, values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut state = TransmitterState::new(Random::new(1, "probe"));
     let read = |value| {
-        transmitter.sample(&mut state, value);
+        transmitter.sample(&mut state, value, 0.01);
         state.reading
     };
     values.into_iter().map(read).collect()
@@ -15,7 +15,7 @@ fn readings(transmitter: &Transmitter, values: impl IntoIterator<Item = f64>) ->
 
 #[test]
 fn a_step_shows_after_the_dead_time_and_is_63_percent_there_a_lag_later() {
-    let transmitter = Transmitter { delay: 10, lag: 50.0, ..Transmitter::default() };
+    let transmitter = Transmitter { delay: 0.1, lag: 0.5, ..Transmitter::default() };
     let readings = readings(&transmitter, [2.0].into_iter().chain([3.0; 100]));
     assert_eq!(readings[10], 2.0);
     assert_near(readings[60], 3.0 - exp(-1.0), 1e-12);

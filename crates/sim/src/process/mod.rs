@@ -1,47 +1,92 @@
 //! Tanks, flow and heat in a scene: `process:`.
 
-#![allow(unused)]
+mod build;
+mod instruments;
+mod signals;
+mod spec;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use twinstep_base::{Diagnostic, Fault, Time};
+use twinstep_base::{Fault, Time};
+use twinstep_process::{Controls, TransmitterState};
 
-use crate::Report;
-use crate::load::Loader;
-use crate::signals::{Domain, Offer};
+pub(crate) use self::build::build;
+pub(crate) use self::instruments::publish;
+pub(crate) use self::signals::Probe;
+pub(crate) use self::spec::Spec;
+use crate::load::Ids;
+use crate::signals::Operand;
 use crate::state;
-use crate::yaml::{Raw, Spanned};
 
-pub(crate) struct Model;
+pub(crate) struct Model {
+    engine: twinstep_process::Model,
+    period: Option<Time>,
+    drives: Drives,
+    instruments: Vec<instruments::Instrument>,
+    /// Where the scene puts each node, if it does.
+    places: Vec<Option<[f64; 3]>>,
+    ids: Ids<signals::Item>,
+}
+
+/// The scene's values, each with the index of what it drives.
+#[derive(Default)]
+struct Drives {
+    start_ambient: f64,
+    /// `None` if it is a plain number, which leaves it free to be set.
+    ambient: Option<Operand>,
+    heat: Vec<(usize, Operand)>,
+    settings: Vec<(usize, Operand)>,
+    heaters: Vec<Heater>,
+    supplies: Vec<Supply>,
+}
+
+struct Heater {
+    node: usize,
+    power: f64,
+    drive: Operand,
+}
+
+struct Supply {
+    node: usize,
+    pressure: Option<Operand>,
+    temperature: Option<Operand>,
+}
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State;
+pub(crate) struct State {
+    engine: twinstep_process::State,
+    ambient: f64,
+    heater_powers: Vec<f64>,
+    transmitters: Vec<TransmitterState>,
+}
 
-/// Kept across a restore, so it may hold nothing that a later step trusts.
 #[derive(Default)]
-pub(crate) struct Scratch;
+pub(crate) struct Scratch(Option<(twinstep_process::Scratch, Controls)>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Probe {}
+impl Model {
+    fn exists(&self) -> bool {
+        !self.places.is_empty()
+    }
 
-impl Domain for Model {
-    type Probe = Probe;
-    fn period(&self) -> Option<Time> {
-        None
+    fn step(&self, model: &crate::Model) -> Time {
+        self.period.unwrap_or(model.tick)
     }
-    fn find(&self, name: &str) -> Option<Offer<Probe>> {
-        None
+}
+
+impl State {
+    pub fn new(model: &Model) -> State {
+        let mut engine = twinstep_process::State::new(&model.engine);
+        for supply in &model.drives.supplies {
+            if let Some(Operand::Constant(pressure)) = supply.pressure {
+                engine.nodes[supply.node].head = pressure / model.engine.network().liquid.weight();
+            }
+        }
+        State {
+            engine,
+            ambient: model.drives.start_ambient,
+            heater_powers: vec![0.0; model.drives.heaters.len()],
+            transmitters: model.instruments.iter().map(instruments::Instrument::start).collect(),
+        }
     }
-    fn names(&self) -> Vec<String> {
-        vec![]
-    }
-    fn read(&self, state: &state::State, probe: Probe) -> f64 {
-        match probe {}
-    }
-    fn write(&self, state: &mut state::State, probe: Probe, value: f64) {
-        match probe {}
-    }
-    fn report(&self, state: &state::State, report: &mut Report) {}
 }
 
 /// Called in every tick, with `state.clock` at its start.
@@ -50,33 +95,47 @@ pub(crate) fn advance(
     state: &mut state::State,
     scratch: &mut state::Scratch,
 ) -> Result<(), Fault> {
+    let own = &model.process;
+    if !own.exists() || own.period.is_some_and(|period| !state.clock.is_multiple_of(period)) {
+        return Ok(());
+    }
+    let new_scratch = || (twinstep_process::Scratch::new(&own.engine), Controls::new(&own.engine));
+    let (buffers, controls) = scratch.process.0.get_or_insert_with(new_scratch);
+    let (start, dt) = (state.clock.seconds(), own.step(model).seconds());
+    read_drives(model, state, controls, start + dt / 2.0)?;
+    twinstep_process::step(&own.engine, &mut state.process.engine, buffers, controls, dt)?;
+    instruments::sample(model, state, start + dt)
+}
+
+fn read_drives(
+    model: &crate::Model,
+    state: &mut state::State,
+    controls: &mut Controls,
+    seconds: f64,
+) -> Result<(), Fault> {
+    let drives = &model.process.drives;
+    let value_or = |operand: &Option<Operand>, state: &state::State, default: f64| {
+        operand.as_ref().map_or(Ok(default), |operand| operand.at(model, state, seconds))
+    };
+    controls.ambient = value_or(&drives.ambient, state, state.process.ambient)?;
+    state.process.ambient = controls.ambient;
+    for (branch, setting) in &drives.settings {
+        controls.settings[*branch] = setting.at(model, state, seconds)?;
+    }
+    controls.heat.fill(0.0);
+    for (node, heat) in &drives.heat {
+        controls.heat[*node] = heat.at(model, state, seconds)?;
+    }
+    for (index, heater) in drives.heaters.iter().enumerate() {
+        let power = heater.power * heater.drive.at(model, state, seconds)?.clamp(0.0, 1.0);
+        controls.heat[heater.node] += power;
+        state.process.heater_powers[index] = power;
+    }
+    for supply in &drives.supplies {
+        let head = value_or(&supply.pressure, state, 0.0)? / model.process.engine.network().liquid.weight();
+        let temperature = value_or(&supply.temperature, state, controls.ambient)?;
+        let node = &mut state.process.engine.nodes[supply.node];
+        (node.head, node.temperature) = (head, temperature);
+    }
     Ok(())
-}
-
-/// Writes the last readings to their tags with `state.put`. It may be called twice in a row.
-pub(crate) fn publish(model: &crate::Model, state: &mut state::State) {}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "Process")]
-pub(crate) struct Spec {
-    #[serde(rename = "..")]
-    #[schemars(skip)]
-    rest: Raw,
-}
-
-pub(crate) fn build(
-    spec: Option<&Spanned<Spec>>,
-    mechanics: &mut crate::mechanics::Builder,
-    loader: &mut Loader,
-) -> Model {
-    if let Some(spec) = spec {
-        loader.report(Diagnostic::error("`process` is not supported").at(spec.span));
-    }
-    Model
-}
-
-impl State {
-    pub fn new(model: &Model) -> State {
-        State
-    }
 }
