@@ -111,7 +111,8 @@ fn scale(number: f64, factor: f64) -> f64 {
     if divisor > 1.0 && 1.0 / divisor == factor { number / divisor } else { number * factor }
 }
 
-fn split_number(text: &str) -> Option<(f64, &str)> {
+/// The number that `text` starts with, and the rest.
+pub fn split_number(text: &str) -> Option<(f64, &str)> {
     let numeric = text.bytes().take(64).take_while(|b| b.is_ascii_digit() || b"+-.eE".contains(b)).count();
     (1..=numeric).rev().find_map(|end| Some((text[..end].parse().ok()?, &text[end..])))
 }

@@ -15,3 +15,11 @@ pub fn to_json(value: &Value) -> serde_json::Value {
         Value::Text(text) => json!(text),
     }
 }
+
+/// `None` for `null`, an array or an object.
+pub fn from_json(json: &serde_json::Value) -> Option<Value> {
+    let number = || {
+        json.as_i64().map(Value::Int).or(json.as_u64().map(Value::Uint)).or(json.as_f64().map(Value::Real))
+    };
+    json.as_bool().map(Value::Bool).or_else(number).or_else(|| Some(Value::Text(json.as_str()?.to_owned())))
+}

@@ -1,6 +1,7 @@
 //! A loaded scene: everything about a machine that does not change while it runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use indexmap::IndexMap;
 use twinstep_base::{Diagnostic, FileId, Sources, Time};
@@ -8,7 +9,7 @@ use twinstep_base::{Diagnostic, FileId, Sources, Time};
 use crate::inputs::Input;
 use crate::links::Links;
 use crate::load::Bundle;
-use crate::signals::Wiring;
+use crate::signals::{Slot, Wiring};
 use crate::testing::Test;
 use crate::{Options, electronics, mechanics, plc, process};
 
@@ -16,6 +17,8 @@ use crate::{Options, electronics, mechanics, plc, process};
 pub struct Model {
     pub(crate) path: PathBuf,
     pub(crate) options: Options,
+    /// The names under `params:`.
+    pub(crate) params: Vec<String>,
     pub(crate) tick: Time,
     pub(crate) duration: Time,
     pub(crate) plc: plc::Model,
@@ -23,6 +26,8 @@ pub struct Model {
     pub(crate) electronics: electronics::Model,
     pub(crate) process: process::Model,
     pub(crate) wiring: Wiring,
+    /// The name by which each settable signal was first asked for.
+    pub(crate) settable_names: Mutex<IndexMap<Slot, String>>,
     pub(crate) links: Links,
     pub(crate) inputs: Vec<Input>,
     pub(crate) tests: Vec<Test>,
@@ -30,6 +35,8 @@ pub struct Model {
     pub(crate) source_paths: IndexMap<FileId, PathBuf>,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) bundle: Bundle,
+    /// Whether its files came from a recording.
+    pub(crate) is_replay: bool,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use twinstep_base::{Diagnostic, Fault, StateHash, Time, Value};
 
 use crate::inputs::{self, Change, Input};
+use crate::recording::Tape;
 use crate::signals::{Domain, Signal, Slot};
 use crate::state::{Retained, Scratch, State};
 use crate::{Model, Profile, Report, Test, electronics, tick};
@@ -38,42 +39,67 @@ pub struct Simulation {
     pub(crate) scratch: Scratch,
     pub(crate) history: History,
     pub(crate) stopped: Option<Stopped>,
+    pub(crate) tape: Option<Box<Tape>>,
     profile: Profile,
 }
 
 /// All that a run takes from outside its Model. With it, the run can be repeated from the start.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct History {
-    pub retained: Arc<Retained>,
+    /// What a warm reset kept.
+    pub retained: Option<Arc<Retained>>,
     /// The scene's inputs and its test's.
     pub schedule: Arc<[Input]>,
     pub next_scheduled: usize,
     /// Outside writes. After a rewind some lie ahead, and are made again when their time comes.
     pub journal: Arc<Vec<Input>>,
     pub next_in_journal: usize,
+    pub keeps_journal: bool,
+}
+
+impl History {
+    pub fn new(schedule: Arc<[Input]>) -> History {
+        History {
+            retained: None,
+            schedule,
+            next_scheduled: 0,
+            journal: Arc::default(),
+            next_in_journal: 0,
+            keeps_journal: true,
+        }
+    }
 }
 
 impl Simulation {
     /// At time 0. The first simulation of a model compiles its programs.
     pub fn new(model: impl Into<Arc<Model>>) -> Result<Simulation, Stopped> {
         let model = model.into();
-        Simulation::start(History { schedule: model.inputs.as_slice().into(), ..History::default() }, model)
+        Simulation::start(History::new(model.inputs.as_slice().into()), model)
     }
 
     /// With the inputs of `test`, one of the model's, as well as the scene's.
     pub fn for_test(model: Arc<Model>, test: &Test) -> Result<Simulation, Stopped> {
         let mut schedule = [model.inputs.as_slice(), &test.inputs].concat();
         schedule.sort_by_key(|input| input.at);
-        Simulation::start(History { schedule: schedule.into(), ..History::default() }, model)
+        Simulation::start(History::new(schedule.into()), model)
     }
 
     pub(crate) fn start(history: History, model: Arc<Model>) -> Result<Simulation, Stopped> {
         let stop = |fault| Stopped { time: Time::ZERO, fault };
-        let mut state = State::new(&model, &history.retained).map_err(stop)?;
+        let mut state =
+            State::new(&model, history.retained.as_deref().unwrap_or(&Retained::default())).map_err(stop)?;
         let mut scratch = Scratch::default();
         tick::sense(&model, &mut state, &mut scratch).map_err(stop)?;
         let history = History { next_scheduled: 0, next_in_journal: 0, ..history };
-        Ok(Simulation { model, state, scratch, history, stopped: None, profile: Profile::default() })
+        Ok(Simulation {
+            model,
+            state,
+            scratch,
+            history,
+            stopped: None,
+            tape: None,
+            profile: Profile::default(),
+        })
     }
 
     pub fn model(&self) -> &Arc<Model> {
@@ -96,7 +122,8 @@ impl Simulation {
             let Simulation { model, state, scratch, history, profile, .. } = simulation;
             inputs::apply_due(&history.journal, &mut history.next_in_journal, model, state)?;
             inputs::apply_due(&history.schedule, &mut history.next_scheduled, model, state)?;
-            tick::tick(model, state, scratch, profile)
+            tick::tick(model, state, scratch, profile)?;
+            simulation.tape_tick()
         })
     }
 
@@ -160,13 +187,31 @@ impl Simulation {
             other => other,
         };
         let applied = self.guarded(|simulation| {
-            let History { journal, next_in_journal, .. } = &mut simulation.history;
-            let entries = Arc::make_mut(journal);
-            entries.truncate(*next_in_journal);
-            entries.push(Input { at: simulation.state.clock, change });
-            inputs::apply_due(journal, next_in_journal, &simulation.model, &mut simulation.state)
+            let Simulation { model, state, history, .. } = simulation;
+            if !history.keeps_journal {
+                return change.apply(model, state);
+            }
+            let entries = Arc::make_mut(&mut history.journal);
+            entries.truncate(history.next_in_journal);
+            entries.push(Input { at: state.clock, change });
+            let applied = inputs::apply_due(&history.journal, &mut history.next_in_journal, model, state);
+            simulation.tape_write().and(applied)
         });
         applied.map_err(|stopped| stopped.to_string())
+    }
+
+    /// Stops logging outside writes, so that a controller that writes in every tick needs no more memory
+    /// as it goes. A run that is recorded, or that has scripts and so restores by running again, still logs them.
+    pub fn skip_journal(&mut self) {
+        self.history.keeps_journal = self.tape.is_some() || !self.model.electronics.can_be_copied();
+    }
+
+    /// Runs to `time`, and makes the logged writes there up to number `writes`.
+    pub(crate) fn advance_to(&mut self, time: Time, writes: usize) -> Result<(), Stopped> {
+        self.run_until(time)?;
+        self.guarded(|Simulation { model, state, history, .. }| {
+            inputs::apply_due(&history.journal[..writes], &mut history.next_in_journal, model, state)
+        })
     }
 
     /// Every outside write so far, with its time.
@@ -181,22 +226,20 @@ impl Simulation {
 
     /// Back to time 0, keeping RETAIN variables and EEPROM.
     pub fn reset(&mut self) -> Result<(), Stopped> {
-        self.restart(self.state.retained(&self.model))
+        self.restart(Some(Arc::new(self.state.retained(&self.model))))
     }
 
     /// Back to time 0, exactly as a new simulation.
     pub fn cold_reset(&mut self) -> Result<(), Stopped> {
-        self.restart(Retained::default())
+        self.restart(None)
     }
 
-    fn restart(&mut self, retained: Retained) -> Result<(), Stopped> {
-        let history = History {
-            retained: retained.into(),
-            schedule: self.history.schedule.clone(),
-            ..History::default()
-        };
-        *self = Simulation::start(history, self.model.clone())?;
-        Ok(())
+    fn restart(&mut self, retained: Option<Arc<Retained>>) -> Result<(), Stopped> {
+        let history = History { retained: retained.clone(), journal: Arc::default(), ..self.history.clone() };
+        self.tape_jump(false, retained.as_ref(), |simulation| {
+            *simulation = Simulation::start(history, simulation.model.clone())?;
+            Ok(())
+        })
     }
 
     pub fn report(&self) -> Report {

@@ -6,7 +6,7 @@ use twinstep_base::Time;
 
 use crate::simulation::History;
 use crate::state::State;
-use crate::{Model, Simulation, Stopped, inputs};
+use crate::{Model, Simulation, Stopped};
 
 /// A moment of a run, from which it goes on with the same bits.
 #[derive(Clone)]
@@ -47,40 +47,35 @@ impl Simulation {
     ///
     /// A scene with scripts gets there by running again from the start.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
+        self.tape_jump(false, None, |simulation| simulation.become_as(snapshot))
+    }
+
+    /// Returns to a `snapshot` of this run. The outside writes made since are made again as it goes on.
+    pub fn rewind(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
+        self.tape_jump(true, None, |simulation| {
+            let journal = simulation.history.journal.clone();
+            simulation.become_as(snapshot)?;
+            simulation.history.journal = journal;
+            Ok(())
+        })
+    }
+
+    fn become_as(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
         if !Arc::ptr_eq(&self.model, &snapshot.model) || snapshot.state.is_none() {
             *self = Simulation::start(snapshot.history.clone(), snapshot.model.clone())?;
         }
-        match &snapshot.state {
-            Some(bytes) => {
+        match (&snapshot.state, &snapshot.stopped) {
+            (Some(bytes), _) => {
                 let mut state: State = postcard::from_bytes(bytes).expect("a snapshot holds a State");
                 state.plc.take_controller_from(&mut self.state.plc);
                 self.state = state;
             }
-            None => self.run_again_to(snapshot)?,
+            (None, None) => self.advance_to(snapshot.time, snapshot.history.next_in_journal)?,
+            // The same fault again leaves the state as it was then.
+            (None, Some(stopped)) => drop(self.run_until(stopped.time + self.model.tick)),
         }
         self.history = snapshot.history.clone();
         self.stopped = snapshot.stopped.clone();
-        Ok(())
-    }
-
-    /// Returns to an earlier `snapshot` of this run. The outside writes made since are made again as it goes on.
-    pub fn rewind(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
-        let journal = self.history.journal.clone();
-        self.restore(snapshot)?;
-        self.history.journal = journal;
-        Ok(())
-    }
-
-    fn run_again_to(&mut self, snapshot: &Snapshot) -> Result<(), Stopped> {
-        self.run_until(snapshot.time)?;
-        self.guarded(|Simulation { model, state, history, .. }| {
-            let made = &history.journal[..snapshot.history.next_in_journal];
-            inputs::apply_due(made, &mut history.next_in_journal, model, state)
-        })?;
-        if snapshot.stopped.is_some() {
-            // The same fault again leaves the state as it was then.
-            self.step().ok();
-        }
         Ok(())
     }
 }

@@ -3,9 +3,11 @@
 mod check;
 mod new;
 mod progress;
+mod replay;
 mod run;
 mod scene_args;
 mod summary;
+mod sweep;
 mod terminal;
 mod test;
 
@@ -28,6 +30,14 @@ enum Command {
     Test(test::Args),
     /// Load a scene, run nothing, and list every problem
     Check(scene_args::SceneArgs),
+    /// Run a scene once for each combination of parameters
+    Sweep(sweep::SweepArgs),
+    /// Join the results of a sweep's shards
+    Merge(sweep::MergeArgs),
+    /// Repeat a recorded run, bit for bit, or say where it parts
+    Replay(replay::ReplayArgs),
+    /// Name the first tick and signal at which two runs differ
+    Diff(replay::DiffArgs),
     /// List a scene's signals with their types
     Signals(check::SignalsArgs),
     /// Copy a built-in example to start from, or list the examples
@@ -41,7 +51,8 @@ enum Command {
 /// Why a command did not succeed, as its exit status. The reason has been printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
-    TestFailed = 1,
+    /// A test failed, or two runs differ.
+    Failed = 1,
     BadInput = 2,
     Faulted = 3,
     /// As a shell reports Ctrl-C.
@@ -53,6 +64,10 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::test(&args),
         Command::Check(args) => check::check(&args),
+        Command::Sweep(args) => sweep::sweep(&args),
+        Command::Merge(args) => sweep::merge(&args),
+        Command::Replay(args) => replay::replay(&args),
+        Command::Diff(args) => replay::diff(&args),
         Command::Signals(args) => check::signals(&args),
         Command::New(args) => new::new(&args),
         Command::Schema => say!("{:#}", twinstep_sim::schema()),

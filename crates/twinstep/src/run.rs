@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use twinstep_sim::recording::Tape;
 use twinstep_sim::trace::{self, Column, Ending, Recorder, TraceWriter};
 use twinstep_sim::{Diagnostic, Model, Simulation, Sources, Stopped, Time};
 
@@ -26,9 +27,12 @@ pub struct Args {
     /// Sample period [default: every tick]
     #[arg(long, value_name = "TIME", value_parser = period)]
     every: Option<Time>,
-    /// Write the trace, by extension: .csv, .vcd, .svg (plots) or .html (a replay) (repeats)
+    /// Write the trace, by extension: .csv, .vcd, .parquet, .svg (plots) or .html (a replay) (repeats)
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
+    /// Write all that `replay` and `diff` need
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -53,6 +57,11 @@ pub fn run(args: &Args) -> Result<(), Exit> {
     progress::catch_interrupt();
     let recorder = Recorder::new(&columns, every, writers(args, &columns)?);
     let mut simulation = Simulation::new(model.clone()).map_err(|stopped| faulted(&stopped, &model))?;
+    if let Some(path) = &args.record {
+        Tape::create(path)
+            .and_then(|tape| simulation.record(tape))
+            .map_err(|error| cannot_write(path, &error))?;
+    }
     let recorded = progress::with_bar(end, |progress| {
         recorder.run(&mut simulation, end, |simulation| {
             progress.set(simulation.time());
@@ -62,6 +71,10 @@ pub fn run(args: &Args) -> Result<(), Exit> {
     let (ending, wall) =
         recorded.map_err(|error| refuse(Diagnostic::error(format!("cannot write the trace: {error}"))))?;
 
+    if let Some(path) = &args.record {
+        let finished = simulation.stop_recording().and_then(|tape| tape.map_or(Ok(()), Tape::finish));
+        finished.map_err(|error| cannot_write(path, &error))?;
+    }
     let watched = if args.watch.is_empty() { &[] } else { columns.as_slice() };
     let summary =
         Summary { simulation: &simulation, time: simulation.time().min(end), ending: &ending, wall, watched };

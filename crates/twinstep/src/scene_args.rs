@@ -22,7 +22,7 @@ pub struct ParamArgs {
     params: Vec<(String, String)>,
 }
 
-fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+pub fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }

@@ -66,7 +66,9 @@ impl Loader {
             (None, true) => Err(Diagnostic::error(format!("the recording holds no file `{key}`"))),
             (None, false) => make(self),
         };
-        let bytes = bytes.map_err(|problem| self.report(Diagnostic { span: problem.span.or(named), ..problem })).ok()?;
+        let bytes = bytes
+            .map_err(|problem| self.report(Diagnostic { span: problem.span.or(named), ..problem }))
+            .ok()?;
         self.bundle.insert(key, bytes.as_slice().into());
         Some(bytes)
     }
@@ -91,7 +93,9 @@ impl Loader {
     fn recorded_under(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
         let prefix = PathBuf::from(self.key(folder));
         let inside = self.bundle.keys().filter_map(move |key| Path::new(key).strip_prefix(&prefix).ok());
-        inside.filter(|rest| rest.file_name().is_some() && !rest.starts_with("..")).map(|rest| folder.join(rest))
+        inside
+            .filter(|rest| rest.file_name().is_some() && !rest.starts_with(".."))
+            .map(|rest| folder.join(rest))
     }
 
     fn key(&self, path: &Path) -> String {
@@ -103,11 +107,17 @@ impl Loader {
 }
 
 fn walk(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let is_shown = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
     let mut paths = vec![];
-    for (count, entry) in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown).enumerate() {
+    for (count, entry) in
+        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown).enumerate()
+    {
         if count == MAX_FOLDER_ENTRIES {
-            return Err(io::Error::other(format!("it holds more than the limit of {MAX_FOLDER_ENTRIES} files")));
+            return Err(io::Error::other(format!(
+                "it holds more than the limit of {MAX_FOLDER_ENTRIES} files"
+            )));
         }
         let entry = entry?;
         if entry.file_type().is_file() {

@@ -24,6 +24,7 @@ pub(crate) struct Loader {
     pub problems: Vec<Diagnostic>,
     pub reader: Reader,
     pub requests: Requests,
+    pub(super) params: Vec<String>,
     pub seed: u64,
     /// The name and period of each PLC task, by priority.
     pub tasks: Vec<(String, Time)>,

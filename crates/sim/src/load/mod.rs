@@ -12,6 +12,7 @@ use twinstep_base::{Diagnostic, Sources, Span, Time};
 pub(crate) use self::files::Bundle;
 pub(crate) use self::ids::Ids;
 pub(crate) use self::loader::Loader;
+pub use self::stand_in::is_scene_file;
 pub(crate) use self::stand_in::is_yaml;
 use crate::scene::Scene;
 use crate::signals::{Domain, Wiring};
@@ -30,6 +31,8 @@ pub struct Options {
     pub params: Vec<(String, String)>,
     /// Count the statements and branches of Structured Text that run.
     pub coverage: bool,
+    /// Clones of these options share what they have compiled.
+    pub programs: plc::ProgramCache,
 }
 
 /// Why a scene did not load.
@@ -41,6 +44,13 @@ pub struct LoadError {
     pub sources: Sources,
     /// Every file that was asked for, found or not.
     pub files: Vec<std::path::PathBuf>,
+}
+
+impl From<Diagnostic> for LoadError {
+    /// For a problem that points into no file.
+    fn from(problem: Diagnostic) -> LoadError {
+        LoadError { problems: vec![problem], sources: Sources::default(), files: vec![] }
+    }
 }
 
 impl std::fmt::Display for LoadError {
@@ -62,13 +72,20 @@ impl Model {
 
 /// `test_params`, from an earlier load with the same `options`, override the others. With
 /// `recorded`, the files come from there alone.
-pub(crate) fn load(path: &Path, options: &Options, test_params: Option<&Node>, recorded: Option<Bundle>) -> Result<Model, LoadError> {
-    let mut loader = Loader { is_replay: recorded.is_some(), bundle: recorded.unwrap_or_default(), ..Loader::default() };
+pub(crate) fn load(
+    path: &Path,
+    options: &Options,
+    test_params: Option<&Node>,
+    recorded: Option<Bundle>,
+) -> Result<Model, LoadError> {
+    let mut loader =
+        Loader { is_replay: recorded.is_some(), bundle: recorded.unwrap_or_default(), ..Loader::default() };
     let overrides = overrides(options, &mut loader);
     let scene = stand_in::open(path, &mut loader).and_then(|file| {
         let mut root = yaml::parse(&loader.sources, file, &mut loader.problems)?;
         // The files so far are added in the same order on every load, so a test's spans hold here too.
         let own = test_params.map_or(&[][..], Node::entries);
+        loader.params = Params::names(&root);
         let failed = Params::apply(&mut root, &[&overrides, own].concat(), &mut loader.problems);
         loader.reader.excuse(failed);
         loader.reader.read::<Scene>(&root, &mut loader.problems)
@@ -99,7 +116,7 @@ fn overrides(options: &Options, loader: &mut Loader) -> Vec<(Node, Node)> {
 fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -> Result<Model, LoadError> {
     loader.seed = scene.seed.unwrap_or(1);
     loader.has_electronics = scene.circuit.is_some() || !scene.parts.is_empty();
-    let plc = plc::build(&scene.tasks, options.coverage, &mut loader);
+    let plc = plc::build(&scene.tasks, options, &mut loader);
     loader.tasks = plc.project.tasks().iter().map(|task| (task.name.clone(), task.period)).collect();
 
     let mut mechanics = mechanics::Builder::new(physics(&mut scene, &mut loader), &mut loader);
@@ -113,6 +130,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
     let mut model = Model {
         path: path.to_owned(),
         options: options.clone(),
+        params: std::mem::take(&mut loader.params),
         tick: tick(&periods, scene.tasks.last().map(|task| task.span), &mut loader),
         duration: scene
             .duration
@@ -124,6 +142,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
         electronics,
         process,
         wiring: Wiring::default(),
+        settable_names: Default::default(),
         links: links::Links::default(),
         inputs: vec![],
         tests: vec![],
@@ -131,6 +150,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
         source_paths: Default::default(),
         files: vec![],
         bundle: Bundle::new(),
+        is_replay: loader.is_replay,
         warnings: vec![],
     };
     connect(&scene, &mut model, &mut loader);

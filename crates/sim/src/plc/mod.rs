@@ -1,14 +1,16 @@
 //! The PLC in a scene: `tasks:`, their source files, and the scans of a tick.
 
+mod cache;
 mod state;
 
 use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use twinstep_base::{Diagnostic, Fault};
+use twinstep_base::{Diagnostic, Fault, StateHash};
 use twinstep_st::{Program, Project, TaskSource};
 
+pub use self::cache::ProgramCache;
 pub(crate) use self::state::State;
 use crate::load::{Ids, Loader};
 use crate::scene::{Micros, Millis};
@@ -46,13 +48,16 @@ enum TaskKind {
 pub(crate) struct Model {
     pub project: Project,
     /// Whether there is any code to run: programs, or the conditions of tests.
-    pub has_code: bool,
+    has_code: bool,
     coverage: bool,
+    /// Stands for all that has gone into the project.
+    key: StateHash,
+    cache: ProgramCache,
     /// Compiled when the first simulation starts, which spares `check` the time.
-    program: OnceLock<Result<Program, Diagnostic>>,
+    program: OnceLock<cache::Compiled>,
 }
 
-pub(crate) fn build(specs: &[Spanned<TaskSpec>], coverage: bool, loader: &mut Loader) -> Model {
+pub(crate) fn build(specs: &[Spanned<TaskSpec>], options: &crate::Options, loader: &mut Loader) -> Model {
     let mut names = Ids::new("task");
     let tasks: Vec<TaskSource> = specs
         .iter()
@@ -62,7 +67,17 @@ pub(crate) fn build(specs: &[Spanned<TaskSpec>], coverage: bool, loader: &mut Lo
         })
         .collect();
     let project = Project::check(&loader.sources, &tasks, &mut loader.problems);
-    Model { project, has_code: !tasks.is_empty(), coverage, program: OnceLock::new() }
+    let describe = |task: &TaskSource| {
+        let files: Vec<_> = task
+            .files
+            .iter()
+            .map(|&file| (file.0, loader.sources.name(file), loader.sources.text(file)))
+            .collect();
+        StateHash::of(&(&task.name, task.span.start, task.period, task.priority, task.watchdog, files)).0
+    };
+    let key = StateHash::of(&(options.coverage, tasks.iter().map(describe).collect::<Vec<_>>()));
+    let (coverage, cache) = (options.coverage, options.programs.clone());
+    Model { project, has_code: !tasks.is_empty(), coverage, key, cache, program: OnceLock::new() }
 }
 
 fn task_source(spec: &Spanned<TaskSpec>, loader: &mut Loader) -> TaskSource {
@@ -81,9 +96,16 @@ fn task_source(spec: &Spanned<TaskSpec>, loader: &mut Loader) -> TaskSource {
 }
 
 impl Model {
+    /// Notes that `code`, such as a test's condition, has been added to the project.
+    pub fn note_added(&mut self, code: &impl serde::Serialize) {
+        self.has_code = true;
+        self.key = StateHash::of(&(self.key.0, code));
+    }
+
     fn program(&self) -> Result<&Program, Fault> {
         let compile = || self.project.compile(twinstep_st::Options { coverage: self.coverage });
         self.program
+            .get_or_init(|| self.cache.entry(self.key))
             .get_or_init(compile)
             .as_ref()
             .map_err(|problem| Fault::new(&problem.message).at(problem.span))

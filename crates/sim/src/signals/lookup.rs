@@ -1,5 +1,8 @@
 //! From names to signals.
 
+use std::sync::MutexGuard;
+
+use indexmap::IndexMap;
 use twinstep_base::{Diagnostic, Kind, Value, closest, units};
 use twinstep_st::LookupError;
 use wildmatch::WildMatch;
@@ -14,10 +17,25 @@ const MAX_MATCHES: usize = 100_000;
 impl Model {
     /// The signal called `name`, in any letter case.
     pub fn signal(&self, name: &str) -> Result<Signal, Diagnostic> {
-        match self.declared(name) {
-            Ok(signal) => Ok(signal),
-            Err(reason) => self.wiring.tag(name).ok_or_else(|| self.unknown_signal(name, reason)),
+        self.find_signal(name).ok_or_else(|| self.unknown_signal(name, self.declared(name).err().flatten()))
+    }
+
+    /// As [`Model::signal`], without the search for what was meant.
+    pub fn find_signal(&self, name: &str) -> Option<Signal> {
+        let signal = self.declared(name).ok().or_else(|| self.wiring.tag(name))?;
+        if signal.is_settable {
+            self.settable_names().entry(signal.slot).or_insert_with(|| name.to_owned());
         }
+        Some(signal)
+    }
+
+    /// A name of a settable signal of this model, for a recording.
+    pub(crate) fn name_of(&self, signal: Signal) -> String {
+        self.settable_names().get(&signal.slot).cloned().unwrap_or_default()
+    }
+
+    fn settable_names(&self) -> MutexGuard<'_, IndexMap<Slot, String>> {
+        self.settable_names.lock().expect("no user of the names panics")
     }
 
     /// Every signal's name: the scene's own tags, the PLC's variables, then each engine's signals.

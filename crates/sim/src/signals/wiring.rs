@@ -56,6 +56,10 @@ impl Wiring {
         self.signals[port.0 as usize]
     }
 
+    pub fn signals(&self) -> &[Signal] {
+        &self.signals
+    }
+
     /// While loading, when the name may have been unknown.
     pub fn resolved(&self, port: Port) -> Option<Signal> {
         self.wires[port.0 as usize].signal

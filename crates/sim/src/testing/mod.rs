@@ -66,6 +66,11 @@ impl Test {
         self.expectations.iter().flat_map(|expectation| &expectation.operands)
     }
 
+    /// Whether its run is the scene's own, for `duration`.
+    pub(crate) fn is_plain_run_of(&self, duration: Time) -> bool {
+        self.params.is_none() && self.inputs.is_empty() && self.duration == duration
+    }
+
     pub(crate) fn signals(&self) -> impl Iterator<Item = Signal> {
         self.operands().map(|(_, signal)| *signal)
     }
@@ -91,7 +96,13 @@ impl Model {
     /// The model in which to run test number `index`: this one, or the scene loaded with the test's `params`.
     pub fn for_test(self: &Arc<Model>, index: usize) -> Result<Arc<Model>, LoadError> {
         match &self.tests[index].params {
-            Some(params) => load::load(&self.path, &self.options, Some(params), None).map(Arc::new),
+            Some(params) => load::load(
+                &self.path,
+                &self.options,
+                Some(params),
+                self.is_replay.then(|| self.bundle.clone()),
+            )
+            .map(Arc::new),
             None => Ok(self.clone()),
         }
     }

@@ -51,7 +51,6 @@ struct ExpectationSpec {
 
 pub(crate) fn build(specs: &[Spanned<TestSpec>], model: &mut Model, loader: &mut Loader) -> Vec<Test> {
     let mut names: IndexMap<&str, Span> = IndexMap::new();
-    model.plc.has_code |= !specs.is_empty();
     let tests = specs.iter().map(|spec| {
         if let Some(first) = names.insert(&spec.name, spec.name.span) {
             let problem =
@@ -154,6 +153,8 @@ fn compile(
         }
     });
     model.plc.project = project;
+    let kinds: Vec<_> = inputs.iter().map(|signal| signal.kind().name()).collect();
+    model.plc.note_added(&(&text.value, span.file.0, span.start, kinds));
     for problem in condition.as_ref().err().into_iter().flatten() {
         // Asked again, so that the suggestion can be one of the PLC's variables.
         let better = unknown

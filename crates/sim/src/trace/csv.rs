@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::io;
 
+use twinstep_base::units::split_number;
 use twinstep_base::{Time, Value};
 
 use super::{AtomicFile, Column, TraceWriter};
@@ -19,17 +20,22 @@ impl Csv {
     pub fn new(file: AtomicFile, columns: &[Column]) -> io::Result<Csv> {
         let mut writer = csv::Writer::from_writer(file);
         writer.write_record(
-            std::iter::once("time".to_owned()).chain(columns.iter().map(|(name, _)| as_text(name))),
+            std::iter::once("time".to_owned()).chain(columns.iter().map(|(name, _)| spreadsheet_text(name))),
         )?;
         Ok(Csv { writer, cells: vec![(None, String::new()); columns.len()], time: String::new() })
     }
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-fn as_text(text: &str) -> String {
+pub(crate) fn spreadsheet_text(text: &str) -> String {
     let is_formula =
-        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.len() > 1 && text.parse::<f64>().is_err();
+        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.len() > 1 && !is_quantity(text);
     if is_formula { format!("'{text}") } else { text.to_owned() }
+}
+
+/// `-12` and `-5 mm` compute nothing.
+fn is_quantity(text: &str) -> bool {
+    split_number(text).is_some_and(|(_, unit)| unit.chars().all(|c| c.is_alphabetic() || c == ' '))
 }
 
 impl TraceWriter for Csv {
@@ -41,7 +47,7 @@ impl TraceWriter for Csv {
             if last.as_ref() != Some(value) {
                 cell.clear();
                 match value {
-                    Value::Text(text) => *cell = as_text(text),
+                    Value::Text(text) => *cell = spreadsheet_text(text),
                     number => write!(cell, "{number}").map_err(io::Error::other)?,
                 }
                 *last = Some(value.clone());

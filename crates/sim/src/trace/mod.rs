@@ -2,6 +2,8 @@
 
 mod atomic_file;
 mod csv;
+mod parquet;
+pub(crate) mod plot;
 mod recorder;
 mod svg;
 mod vcd;
@@ -12,6 +14,7 @@ use std::path::Path;
 use twinstep_base::{Time, Value};
 
 pub use self::atomic_file::AtomicFile;
+pub(crate) use self::csv::spreadsheet_text;
 pub use self::recorder::{Ending, Recorder};
 use crate::{Signal, Simulation};
 
@@ -33,10 +36,11 @@ pub fn writer(path: &Path, columns: &[Column]) -> io::Result<Box<dyn TraceWriter
     Ok(match extension.as_str() {
         "csv" => Box::new(csv::Csv::new(AtomicFile::create(path)?, columns)?),
         "vcd" => Box::new(vcd::Vcd::new(AtomicFile::create(path)?, columns)?),
+        "parquet" => Box::new(parquet::Parquet::new(AtomicFile::create(path)?, columns)),
         "svg" => Box::new(svg::Svg::new(AtomicFile::create(path)?, columns)?),
         _ => {
             return Err(io::Error::other(format!(
-                "`.{extension}` is not a supported format: use .csv, .vcd, .svg or .html"
+                "`.{extension}` is not a supported format: use .csv, .vcd, .parquet, .svg or .html"
             )));
         }
     })

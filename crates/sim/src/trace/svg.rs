@@ -6,6 +6,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use twinstep_base::{Kind, Time, Value};
 
+use super::plot::{GRID, INK, LINE, number_label};
 use super::{AtomicFile, Column, TraceWriter};
 use crate::Simulation;
 
@@ -13,9 +14,6 @@ const MAX_PANELS: usize = 100;
 /// Twice the width in pixels. More would not show.
 const MAX_BUCKETS: usize = 2_000;
 const WIDTH: u32 = 1_000;
-const LINE: RGBColor = RGBColor(0x1f, 0x6f, 0xd0);
-const GRID: RGBColor = RGBColor(0xe4, 0xe7, 0xec);
-const INK: RGBColor = RGBColor(0x34, 0x40, 0x54);
 
 /// Seconds and a value.
 type Point = (f64, f64);
@@ -152,6 +150,7 @@ impl Panel {
             (values.clone().reduce(f64::min).unwrap_or(0.0), values.reduce(f64::max).unwrap_or(0.0));
         // Rounding noise on a steady value should look steady.
         let margin = ((high - low) * 0.08).max(high.abs().max(low.abs()) * 1e-4).max(1e-6);
+        let range = low - margin..high + margin;
         let font = ("sans-serif", 14).into_font().color(&INK);
         area.draw_text(&self.name, &("sans-serif", 16, FontStyle::Bold).into_font().color(&INK), (80, 10))?;
         let mut chart = ChartBuilder::on(area)
@@ -159,7 +158,7 @@ impl Panel {
             .margin_right(30)
             .x_label_area_size(22)
             .y_label_area_size(80)
-            .build_cartesian_2d(0.0..end.max(1e-12), low - margin..high + margin)?;
+            .build_cartesian_2d(0.0..end.max(1e-12), range.clone())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -168,9 +167,7 @@ impl Panel {
             .label_style(font)
             .y_labels(if is_bool { 2 } else { 6 })
             .x_label_formatter(&|seconds| Time::from_seconds(*seconds).unwrap_or_default().to_string())
-            .y_label_formatter(&|value| {
-                Value::Single(if value.abs() < margin * 1e-6 { 0.0 } else { *value as f32 }).to_string()
-            })
+            .y_label_formatter(&|value| number_label(*value, &range))
             .draw()?;
         chart.draw_series(LineSeries::new(points, LINE.stroke_width(2)))?;
         Ok(())

@@ -14,6 +14,18 @@ pub(crate) struct Params {
 }
 
 impl Params {
+    /// The parameters that `root` declares.
+    pub fn names(root: &Node) -> Vec<String> {
+        let declared = root
+            .entries()
+            .iter()
+            .filter(|(key, _)| key.text().is_some_and(|key| key.eq_ignore_ascii_case("params")));
+        declared
+            .flat_map(|(_, params)| params.entries())
+            .filter_map(|(name, _)| Some(name.text()?.to_owned()))
+            .collect()
+    }
+
     /// Removes `params:` from `root` and puts the values, or their `overrides`, wherever they are used.
     ///
     /// Gives the places where that failed.

@@ -59,7 +59,7 @@ impl Outcome<'_> {
     pub fn exit(&self) -> Option<Exit> {
         match self.verdict {
             Verdict::Passed => None,
-            Verdict::Failed(_) => Some(Exit::TestFailed),
+            Verdict::Failed(_) => Some(Exit::Failed),
             Verdict::Faulted(_) => Some(Exit::Faulted),
         }
     }
