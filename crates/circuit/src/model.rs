@@ -1,0 +1,202 @@
+//! A compiled circuit: everything about it that a run does not change.
+
+use indexmap::{IndexMap, IndexSet};
+use twinstep_base::{Diagnostic, Time};
+
+use crate::builder::{Term, Unknown, across};
+use crate::devices::{Devices, Tangent};
+use crate::sparse::Position;
+use crate::{Builder, Net, Probe, Waveform, Winding};
+
+/// Siemens from each net that may float to ground.
+const LEAK: f64 = 1e-11;
+
+/// What `.tran` and `.options` set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The print step, in seconds. Longer steps than this must meet a tighter bound.
+    pub resolution: f64,
+    /// In seconds.
+    pub longest_step: f64,
+    pub stop: Option<Time>,
+    /// Start from the initial conditions (`uic`), not from the operating point.
+    pub from_initial: bool,
+    /// SPICE's `reltol`.
+    pub tolerance: f64,
+    /// Siemens across each junction.
+    pub gmin: f64,
+    /// In °C.
+    pub temperature: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            resolution: 1e-4,
+            longest_step: f64::INFINITY,
+            stop: None,
+            from_initial: false,
+            tolerance: 1e-3,
+            gmin: 1e-12,
+            temperature: 27.0,
+        }
+    }
+}
+
+/// Where a varying term goes in the matrix: two slots that it adds to, and two that it takes from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stamp {
+    pub slots: [u32; 4],
+    pub through: [Net; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) settings: Settings,
+    pub(crate) unknowns: Vec<Unknown>,
+    nets: IndexMap<String, Net>,
+    currents: IndexMap<String, (String, Probe)>,
+    /// The row and column of each slot of the matrix.
+    pub(crate) pattern: Vec<Position>,
+    /// The constant part of the matrix is `conductance + α capacitance`, slot by slot.
+    pub(crate) conductance: Vec<f64>,
+    pub(crate) capacitance: Vec<f64>,
+    /// The entries of `capacitance` that are not zero.
+    pub(crate) storage: Vec<(Position, f64)>,
+    pub(crate) diagonal: Vec<u32>,
+    pub(crate) stamps: Vec<Stamp>,
+    /// The varying terms that store charge, by tangent.
+    pub(crate) storing: Vec<(usize, Term)>,
+    pub(crate) first_tangents: Vec<Tangent>,
+    pub(crate) sources: Vec<([Net; 2], Waveform)>,
+    pub(crate) devices: Devices,
+    pub(crate) meters: Vec<Probe>,
+    pub(crate) windings: Vec<Winding>,
+    pub(crate) initial_voltages: Vec<(Net, f64)>,
+    pub(crate) first_guess: Vec<f64>,
+    /// What the elements' own initial conditions add to the charges of `first_guess`.
+    pub(crate) initial_charges: Vec<f64>,
+    pub(crate) is_active: bool,
+}
+
+/// Hands out the slots of the matrix.
+#[derive(Default)]
+struct Pattern(IndexSet<Position>);
+
+impl Pattern {
+    fn slot(&mut self, row: Net, column: Net) -> u32 {
+        self.0.insert_full((row.0, column.0)).0 as u32
+    }
+
+    fn slots(&mut self, Term { through: [a, b], control: [c, d] }: Term) -> [u32; 4] {
+        [self.slot(a, c), self.slot(b, d), self.slot(a, d), self.slot(b, c)]
+    }
+
+    fn sum(&mut self, terms: impl Iterator<Item = (Term, f64)>) -> Vec<f64> {
+        let mut values = vec![];
+        for (term, value) in terms {
+            let slots = self.slots(term);
+            values.resize(self.0.len(), 0.0);
+            slots.iter().zip([value, value, -value, -value]).for_each(|(&slot, value)| values[slot as usize] += value);
+        }
+        values
+    }
+}
+
+impl Builder {
+    pub fn build(mut self) -> Result<Model, Vec<Diagnostic>> {
+        let mut problems = self.source_loops();
+        problems.extend(self.ground_islands());
+        if !problems.is_empty() {
+            return Err(problems);
+        }
+        let all = || (0..self.unknowns.len() as u32).map(Net);
+        let leaks = all().filter(|net| self.unknowns[net.index()].leaks);
+        self.conductances.extend(leaks.map(|net| (Term::between([net, Net::GROUND]), LEAK)));
+        let mut pattern = Pattern::default();
+        let diagonal = all().map(|net| if self.unknowns[net.index()].is_current { 0 } else { pattern.slot(net, net) });
+        let diagonal = diagonal.collect();
+        let mut conductance = pattern.sum(self.conductances.iter().copied());
+        let mut capacitance = pattern.sum(self.capacitances.iter().map(|&(term, value, _)| (term, value)));
+        let stamps = self.varying.iter().map(|&(term, ..)| Stamp { slots: pattern.slots(term), through: term.through });
+        let stamps = stamps.collect();
+        let pattern: Vec<_> = pattern.0.into_iter().collect();
+        conductance.resize(pattern.len(), 0.0);
+        capacitance.resize(pattern.len(), 0.0);
+        let entries = pattern.iter().copied().zip(capacitance.iter().copied());
+        let (first_guess, initial_charges) = self.initial_conditions();
+        Ok(Model {
+            storage: entries.filter(|&((row, column), value)| row != 0 && column != 0 && value != 0.0).collect(),
+            storing: self.varying.iter().enumerate().filter(|(_, v)| v.1).map(|(at, v)| (at, v.0)).collect(),
+            first_tangents: self.varying.iter().map(|varying| varying.2).collect(),
+            settings: self.settings,
+            unknowns: self.unknowns,
+            nets: self.nets,
+            currents: self.currents,
+            sources: self.sources,
+            devices: self.devices,
+            meters: self.meters,
+            windings: self.windings,
+            initial_voltages: self.initial_voltages,
+            is_active: self.is_active,
+            pattern,
+            conductance,
+            capacitance,
+            diagonal,
+            stamps,
+            first_guess,
+            initial_charges,
+        })
+    }
+
+    fn initial_conditions(&self) -> (Vec<f64>, Vec<f64>) {
+        let (mut x, mut charges) = (vec![0.0; self.unknowns.len()], vec![0.0; self.unknowns.len()]);
+        for &(net, volts) in self.guesses.iter().chain(&self.initial_voltages).filter(|at| at.0 != Net::GROUND) {
+            x[net.index()] = volts;
+        }
+        for &(term, capacitance, initial) in &self.capacitances {
+            let extra = initial.map_or(0.0, |initial| capacitance * (initial - across(term.control, &x)));
+            charges[term.through[0].index()] += extra;
+            charges[term.through[1].index()] -= extra;
+        }
+        (x, charges)
+    }
+}
+
+impl Model {
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// How many equations it has.
+    pub fn size(&self) -> usize {
+        self.unknowns.len() - 1
+    }
+
+    pub fn find_net(&self, name: &str) -> Option<Net> {
+        self.nets.get(&name.to_lowercase()).copied()
+    }
+
+    /// Every name of every net but ground, as it was first written.
+    pub fn nets(&self) -> impl Iterator<Item = (&str, Net)> {
+        self.nets.iter().skip(2).map(|(key, &net)| {
+            let written = &self.unknowns[net.index()].name;
+            (if written.eq_ignore_ascii_case(key) { &**written } else { &**key }, net)
+        })
+    }
+
+    /// The current into the first net of a netlist's element.
+    pub fn find_current(&self, element: &str) -> Option<Probe> {
+        self.currents.get(&element.to_lowercase()).map(|current| current.1)
+    }
+
+    pub fn currents(&self) -> impl Iterator<Item = (&str, Probe)> {
+        self.currents.values().map(|(name, probe)| (&**name, *probe))
+    }
+
+    /// For messages: "net `out`".
+    pub(crate) fn describe(&self, unknown: usize) -> String {
+        let Unknown { name, is_current, .. } = &self.unknowns[unknown];
+        if *is_current { format!("the current of `{name}`") } else { format!("net `{name}`") }
+    }
+}

@@ -1,0 +1,97 @@
+//! Elements that name a model: diodes, transistors and switches.
+
+use twinstep_base::Diagnostic;
+
+use super::Reader;
+use super::card::Word;
+use super::elements::Element;
+use super::models::DeviceModel;
+use crate::builder::{Term, alone};
+use crate::devices::{Geometry, Level};
+use crate::topology::Path;
+use crate::{Net, Probe};
+
+fn wrong_kind(element: &Element, name: Word, wanted: &str) -> Diagnostic {
+    name.error(format!("`{}` needs a model of type {wanted}, which `{}` is not", element.label.name, name.text))
+}
+
+/// Its area, times how many are in parallel.
+fn area(element: &mut Element) -> Result<f64, Diagnostic> {
+    // `off` is a hint for another program's first guess.
+    element.arguments.take_flag("off");
+    let written = if element.arguments.plain.is_empty() { 1.0 } else { element.value("an area")? };
+    Ok(element.positive("area", written)? * element.positive("m", 1.0)?)
+}
+
+impl Reader {
+    pub(super) fn diode(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
+        let (nets, name) = (self.nets(element)?, element.word("a model")?);
+        let (model, area) = (self.model(element, name)?, area(element)?);
+        match &*model {
+            DeviceModel::Diode(model) => Ok(self.netlist.builder.diode(&element.label, nets, model, area)),
+            &DeviceModel::IdealDiode { on, off, volts } => {
+                self.netlist.builder.resistor(&element.label, nets, off / area);
+                Ok(self.netlist.builder.ideal_diode(&element.label, nets, volts, on / area))
+            }
+            _ => Err(wrong_kind(element, name, "D")),
+        }
+    }
+
+    pub(super) fn bjt(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
+        let [collector, base, emitter] = self.nets(element)?;
+        let is_model = |word: &Word| element.scope.outwards().any(|scope| scope.block.models.contains_key(&word.key()));
+        let has_substrate = matches!(&element.arguments.plain[..], [first, second, ..] if is_model(second) || first.text == "0");
+        let [substrate] = if has_substrate { self.nets(element)? } else { [Net::GROUND] };
+        let name = element.word("a model")?;
+        let DeviceModel::Bjt(model) = &*self.model(element, name)? else {
+            return Err(wrong_kind(element, name, "NPN or PNP"));
+        };
+        let area = area(element)?;
+        Ok(self.netlist.builder.bjt(&element.label, [collector, base, emitter, substrate], model, area))
+    }
+
+    pub(super) fn mosfet(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
+        element.arguments.take_flag("off");
+        let [drain, gate, source] = self.nets(element)?;
+        let [bulk] = if element.arguments.plain.len() > 1 { self.nets(element)? } else { [source] };
+        let name = element.word("a model")?;
+        let DeviceModel::Mosfet(model) = &*self.model(element, name)? else {
+            return Err(wrong_kind(element, name, "NMOS or PMOS"));
+        };
+        let mut pair = |names: [&str; 2], default: f64| -> Result<[f64; 2], Diagnostic> {
+            Ok([element.option(names[0])?, element.option(names[1])?].map(|value| value.unwrap_or(default).max(0.0)))
+        };
+        let size = Geometry {
+            areas: pair(["ad", "as"], 0.0)?,
+            perimeters: pair(["pd", "ps"], 0.0)?,
+            squares: pair(["nrd", "nrs"], 1.0)?,
+            width: element.positive("w", model.w)?,
+            length: element.positive("l", model.l)?,
+            count: element.positive("m", 1.0)?,
+        };
+        if size.length <= 2.0 * model.ld {
+            return Err(element.error("has no channel left: `l` must be more than twice the model's `ld`"));
+        }
+        Ok(self.netlist.builder.mosfet(&element.label, [drain, gate, source, bulk], model, size))
+    }
+
+    pub(super) fn switch(&mut self, element: &mut Element, by_voltage: bool) -> Result<Probe, Diagnostic> {
+        let nets = self.nets(element)?;
+        let control = if by_voltage {
+            let control = self.nets(element)?;
+            self.netlist.builder.link(&element.label, control, Path::Open);
+            control
+        } else {
+            let name = element.word("the source whose current controls it")?;
+            alone(self.sensed_branch(name.text, name, element.scope))
+        };
+        let name = element.word("a model")?;
+        let DeviceModel::Switch { on, off, threshold, hysteresis } = *self.model(element, name)? else {
+            return Err(wrong_kind(element, name, "SW or CSW"));
+        };
+        let starts_on = element.arguments.take_flag("on") & !element.arguments.take_flag("off");
+        let level = Level { control, rises_at: threshold + hysteresis, falls_at: threshold - hysteresis };
+        self.netlist.builder.link(&element.label, nets, Path::Conducts);
+        Ok(self.netlist.builder.switch(Term::between(nets), level, [(1.0 / off, 0.0), (1.0 / on, 0.0)], starts_on))
+    }
+}
