@@ -15,4 +15,3 @@
   const log = (...values) => void write(values.map((value) => show(value, [])).join(" ").toWellFormed() + "\n");
   globalThis.console = { log, debug: log, info: log, warn: log, error: log };
 })(__write);
-delete globalThis.__write;

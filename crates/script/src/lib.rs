@@ -4,6 +4,7 @@
 //! A heap cannot be copied, so a script has no serialisable state: it is restored by running it again.
 
 mod arguments;
+pub mod espruino;
 mod exception;
 mod portable;
 mod script;

@@ -1,1 +1,2 @@
+mod espruino;
 mod runtime;
