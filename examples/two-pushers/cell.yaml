@@ -4,6 +4,7 @@
 #   twinstep test cell.yaml --param program=timed.st     fails, on the same tick every time
 params:
   program: interlocked.st
+  speed: 0.6
 for: 8s
 
 tasks:
@@ -16,9 +17,9 @@ physics:
     - {id: crateA, half: [0.15, 0.12, 0.15], pos: [-0.7, 0.92, 0], mass: 6, color: "#d9a35b"}
     - {id: crateB, half: [0.15, 0.12, 0.15], pos: [0.7, 0.92, 0], mass: 6, color: "#b9783c"}
   actuators:
-    - {id: pusherA, half: [0.04, 0.08, 0.14], pos: [-1, 0.9, 0], velocity: [0.6, 0, 0], stroke: 0.78, returns: true,
+    - {id: pusherA, half: [0.04, 0.08, 0.14], pos: [-1, 0.9, 0], velocity: ["${speed}", 0, 0], stroke: 0.78, returns: true,
        on_tag: push_a, extended_tag: a_out, retracted_tag: a_home}
-    - {id: pusherB, half: [0.04, 0.08, 0.14], pos: [1, 0.9, 0], velocity: [-0.6, 0, 0], stroke: 0.78, returns: true,
+    - {id: pusherB, half: [0.04, 0.08, 0.14], pos: [1, 0.9, 0], velocity: ["-${speed}", 0, 0], stroke: 0.78, returns: true,
        on_tag: push_b, extended_tag: b_out, retracted_tag: b_home}
     - {id: ejector, half: [0.12, 0.08, 0.04], pos: [0, 0.9, -0.25], velocity: [0, 0, 0.6], stroke: 0.6, returns: true,
        on_tag: eject, extended_tag: ejector_out, retracted_tag: ejector_home}
