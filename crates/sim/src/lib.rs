@@ -18,6 +18,7 @@
 #![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
 
 mod electronics;
+pub mod fieldbus;
 mod inputs;
 mod json;
 mod links;

@@ -31,6 +31,7 @@ pub struct Model {
     pub(crate) links: Links,
     pub(crate) inputs: Vec<Input>,
     pub(crate) tests: Vec<Test>,
+    pub(crate) servers: crate::fieldbus::Servers,
     pub(crate) sources: Sources,
     pub(crate) source_paths: IndexMap<FileId, PathBuf>,
     pub(crate) files: Vec<PathBuf>,

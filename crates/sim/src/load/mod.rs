@@ -146,6 +146,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
         links: links::Links::default(),
         inputs: vec![],
         tests: vec![],
+        servers: Default::default(),
         sources: Sources::default(),
         source_paths: Default::default(),
         files: vec![],
@@ -160,12 +161,15 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
 /// Resolves every name of a signal, now that all of them exist.
 fn connect(scene: &Scene, model: &mut Model, loader: &mut Loader) {
     let ends = links::request(&scene.links, loader);
+    scene.modbus.iter().for_each(|spec| spec.request(loader));
     let test_inputs = scene.tests.iter().flat_map(|test| &test.inputs);
     let set: Vec<_> = scene.inputs.iter().chain(test_inputs).flat_map(|input| input.assignments()).collect();
     model.wiring = std::mem::take(&mut loader.requests).resolve(model, &set, loader);
     model.links = links::build(&scene.links, &ends, model, loader);
     model.inputs = inputs::build(&scene.inputs, model, loader);
     model.tests = testing::build(&scene.tests, model, loader);
+    model.servers.modbus = scene.modbus.as_ref().map(|spec| spec.build(spec.span, model, loader));
+    model.servers.opcua = scene.opcua.as_ref().map(|spec| spec.build(model, loader));
     model.wiring.report_unused(model, loader);
 }
 

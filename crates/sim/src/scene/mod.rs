@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub(crate) use self::quantity::*;
 pub use self::schema::schema;
 use crate::yaml::{Raw, Spanned};
-use crate::{electronics, inputs, links, mechanics, plc, process, testing};
+use crate::{electronics, fieldbus, inputs, links, mechanics, plc, process, testing};
 
 /// A machine: its control code, circuit and mechanics, and the tests that it must pass.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -42,6 +42,10 @@ pub(crate) struct Scene {
     pub links: Vec<Spanned<links::LinkSpec>>,
     /// What happens to the machine from outside, and when.
     pub inputs: Vec<Spanned<inputs::InputSpec>>,
+    /// A Modbus TCP server for a real PLC or HMI.
+    pub modbus: Option<Spanned<fieldbus::ModbusSpec>>,
+    /// An OPC UA server for a real PLC or HMI.
+    pub opcua: Option<fieldbus::OpcUaSpec>,
     /// What `twinstep test` checks.
     pub tests: Vec<Spanned<testing::TestSpec>>,
     /// Accepted from ControlForge files and never executed: the engine is built in.

@@ -20,6 +20,8 @@ pub(crate) enum Need {
     Number,
     /// Writes this kind of value.
     Output(Kind),
+    /// Lets a real PLC write it, which is no writer in the scene.
+    Outside,
     /// The start of a link, of any kind.
     LinkFrom,
     /// The end of a link, which checks the kinds itself. A plain copy names its start.
@@ -103,7 +105,7 @@ impl Tag {
             Need::Switch => self.kind = self.kind.or(Some(Kind::Bool)),
             _ => {}
         }
-        self.is_written |= need.writes();
+        self.is_written |= need.writes() || need == Need::Outside;
         self.is_wired = true;
     }
 }
@@ -136,6 +138,17 @@ fn check_kinds(wiring: &Wiring, model: &Model, loader: &mut Loader) {
 }
 
 fn check_writers(wiring: &Wiring, model: &Model, loader: &mut Loader) {
+    for wire in wiring.wires.iter().filter(|wire| wire.need == Need::Outside) {
+        if wire.signal.is_some_and(|signal| !signal.is_settable) {
+            let problem = Diagnostic::error(format!(
+                "`{}` is computed or constant, so it cannot be written",
+                wire.name
+            ));
+            loader.report(
+                problem.at(wire.name.span).help("offer it as a `discrete_input` or an `input_register`"),
+            );
+        }
+    }
     let mut writers: IndexMap<Slot, Span> = IndexMap::new();
     for (name, signal) in wiring
         .wires

@@ -113,6 +113,8 @@ impl Wiring {
             .filter(|wire| wire.need == Need::LinkFrom)
             .filter_map(|wire| Some(wire.signal?.slot))
             .collect();
+        let offered: IndexSet<String> =
+            model.opcua().iter().flat_map(|offer| &offer.signals).map(|name| name.to_lowercase()).collect();
         let has_plc = !loader.tasks.is_empty();
         for (index, tag) in self.tags.values().enumerate() {
             let (name, slot) = (&tag.name, Slot::Tag(index as u32));
@@ -123,6 +125,9 @@ impl Wiring {
                 message: format!("unknown tag `{name}`: no program declares it, and {why}"),
                 ..model.unknown_signal(name, None).at(name.span)
             };
+            if offered.contains(&name.to_lowercase()) && tag.is_wired && !has_plc {
+                continue;
+            }
             if !tag.is_wired && !tested.contains(&slot) {
                 loader.report(unknown("nothing in the scene reads it"));
             } else if !tag.is_written && (has_plc || linked.contains(&slot)) {

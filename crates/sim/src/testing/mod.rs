@@ -6,7 +6,7 @@ mod spec;
 
 use std::sync::Arc;
 
-use twinstep_base::{Span, Time};
+use twinstep_base::{Sources, Span, Time};
 use twinstep_st::Condition;
 
 pub use self::discover::scenes_with_tests;
@@ -58,6 +58,21 @@ pub enum Verdict {
     Passed,
     Failed(Failure),
     Faulted(Stopped),
+}
+
+impl Verdict {
+    /// What went wrong, where it is written, and the values in it. `None` for a pass.
+    pub fn explain(&self, sources: &Sources, colour: bool) -> Option<String> {
+        match self {
+            Verdict::Passed => None,
+            Verdict::Faulted(stopped) => Some(stopped.diagnostic().render(sources, colour)),
+            Verdict::Failed(failure) => {
+                let readings: String =
+                    failure.describe_readings().map(|reading| format!("\n  {reading}")).collect();
+                Some(failure.diagnostic().render(sources, colour) + &readings)
+            }
+        }
+    }
 }
 
 impl Test {

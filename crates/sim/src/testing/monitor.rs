@@ -83,10 +83,9 @@ impl Monitor {
         let mut at = 0;
         while let Some(open) = self.open.get_mut(at) {
             let Expectation { rule, from, until, .. } = open.expectation;
-            // A window that ends between two ticks closes at the check after, as a run does.
             if now >= from {
                 let holds = holds(&open.expectation, &mut self.inputs, simulation)?;
-                let is_last = now >= until;
+                let is_last = now + tick > until;
                 let broke = match rule {
                     Rule::Never => holds,
                     Rule::Always | Rule::AtEnd => !holds,

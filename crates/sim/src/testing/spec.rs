@@ -98,7 +98,7 @@ fn expectation(
         loader.report(problem.at(spec.span).help("give each its own `- ` line"));
         return None;
     };
-    let (from, until) = window(spec, rule, end, loader);
+    let (from, until) = window(spec, rule, model.tick * end.div_ceil(model.tick), loader);
     let text = Spanned { value: text.0.trim().to_owned(), span: text.span };
     let (condition, inputs) = compile(&text, model, loader)?;
     let operands = condition

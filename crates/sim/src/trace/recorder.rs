@@ -17,7 +17,7 @@ pub enum Ending {
     Faulted(Stopped),
 }
 
-/// Samples from time 0 to the end, both included. Sampling never adds a step.
+/// Samples from the start to the end, both included. Sampling never adds a step.
 pub struct Recorder {
     signals: Vec<Signal>,
     writers: Vec<Box<dyn TraceWriter>>,
@@ -33,7 +33,7 @@ impl Recorder {
         Recorder { signals, writers, every, values: vec![], writing: Duration::ZERO }
     }
 
-    /// Runs from time 0 to `end`, or until `go_on`, which is asked before each tick, says no.
+    /// Runs on to `end`, or until `go_on`, which is asked before each tick, says no.
     ///
     /// However the run ends, the files hold what was recorded. Also gives the wall time spent stepping.
     pub fn run(
@@ -43,7 +43,7 @@ impl Recorder {
         mut go_on: impl FnMut(&Simulation) -> bool,
     ) -> io::Result<(Ending, Duration)> {
         let tick = simulation.model.tick;
-        let mut next = if self.writers.is_empty() { Time::NEVER } else { Time::ZERO };
+        let mut next = if self.writers.is_empty() { Time::NEVER } else { simulation.time() };
         if !end.is_multiple_of(tick) || !(self.writers.is_empty() || self.every.is_multiple_of(tick)) {
             simulation.follow(&self.signals);
         }

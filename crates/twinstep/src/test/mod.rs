@@ -91,7 +91,8 @@ fn load(path: &Path, args: &Args, options: &Options) -> Result<(Arc<Model>, Vec<
     let filter = args.filter.as_deref().unwrap_or_default().to_lowercase();
     let chosen =
         (0..model.tests().len()).filter(|&index| model.tests()[index].name.to_lowercase().contains(&filter));
-    let cases =
-        chosen.map(|index| Ok(Case { model: model.for_test(index)?, index })).collect::<Result<_, LoadError>>()?;
+    let cases = chosen
+        .map(|index| Ok(Case { model: model.for_test(index)?, index }))
+        .collect::<Result<_, LoadError>>()?;
     Ok((model, cases))
 }

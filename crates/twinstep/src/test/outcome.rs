@@ -64,18 +64,8 @@ impl Outcome<'_> {
         }
     }
 
-    /// What went wrong, where it is written, and the values in it.
     pub fn explanation(&self, colour: bool) -> String {
-        let sources = self.model.sources();
-        match &self.verdict {
-            Verdict::Passed => String::new(),
-            Verdict::Faulted(stopped) => stopped.diagnostic().render(sources, colour),
-            Verdict::Failed(failure) => {
-                let readings: String =
-                    failure.describe_readings().map(|reading| format!("\n  {reading}")).collect();
-                failure.diagnostic().render(sources, colour) + &readings
-            }
-        }
+        self.verdict.explain(self.model.sources(), colour).unwrap_or_default()
     }
 
     fn print(&self) -> Result<(), Exit> {
