@@ -91,7 +91,10 @@ impl Formula {
     pub fn call(name: &str, arguments: Vec<Formula>) -> Option<Formula> {
         let is_constant = arguments.iter().all(|argument| matches!(argument, Formula::Number(_)));
         let formula = match arguments.len() {
-            1 => Formula::Unary(UNARY.iter().find(|entry| entry.0 == name)?.1, Box::new(arguments.into_iter().next()?)),
+            1 => Formula::Unary(
+                UNARY.iter().find(|entry| entry.0 == name)?.1,
+                Box::new(arguments.into_iter().next()?),
+            ),
             2 => Formula::Binary(BINARY.iter().find(|entry| entry.0 == name)?.2, arguments.try_into().ok()?),
             3 if name == "if" || name == "ternary_fcn" => Formula::Choice(arguments.try_into().ok()?),
             3 if name == "limit" => {

@@ -97,7 +97,10 @@ impl Pattern {
         for (term, value) in terms {
             let slots = self.slots(term);
             values.resize(self.0.len(), 0.0);
-            slots.iter().zip([value, value, -value, -value]).for_each(|(&slot, value)| values[slot as usize] += value);
+            slots
+                .iter()
+                .zip([value, value, -value, -value])
+                .for_each(|(&slot, value)| values[slot as usize] += value);
         }
         values
     }
@@ -114,11 +117,15 @@ impl Builder {
         let leaks = all().filter(|net| self.unknowns[net.index()].leaks);
         self.conductances.extend(leaks.map(|net| (Term::between([net, Net::GROUND]), LEAK)));
         let mut pattern = Pattern::default();
-        let diagonal = all().map(|net| if self.unknowns[net.index()].is_current { 0 } else { pattern.slot(net, net) });
+        let diagonal =
+            all().map(|net| if self.unknowns[net.index()].is_current { 0 } else { pattern.slot(net, net) });
         let diagonal = diagonal.collect();
         let mut conductance = pattern.sum(self.conductances.iter().copied());
         let mut capacitance = pattern.sum(self.capacitances.iter().map(|&(term, value, _)| (term, value)));
-        let stamps = self.varying.iter().map(|&(term, ..)| Stamp { slots: pattern.slots(term), through: term.through });
+        let stamps = self
+            .varying
+            .iter()
+            .map(|&(term, ..)| Stamp { slots: pattern.slots(term), through: term.through });
         let stamps = stamps.collect();
         let pattern: Vec<_> = pattern.0.into_iter().collect();
         conductance.resize(pattern.len(), 0.0);
@@ -126,7 +133,9 @@ impl Builder {
         let entries = pattern.iter().copied().zip(capacitance.iter().copied());
         let (first_guess, initial_charges) = self.initial_conditions();
         Ok(Model {
-            storage: entries.filter(|&((row, column), value)| row != 0 && column != 0 && value != 0.0).collect(),
+            storage: entries
+                .filter(|&((row, column), value)| row != 0 && column != 0 && value != 0.0)
+                .collect(),
             storing: self.varying.iter().enumerate().filter(|(_, v)| v.1).map(|(at, v)| (at, v.0)).collect(),
             first_tangents: self.varying.iter().map(|varying| varying.2).collect(),
             settings: self.settings,
@@ -151,7 +160,9 @@ impl Builder {
 
     fn initial_conditions(&self) -> (Vec<f64>, Vec<f64>) {
         let (mut x, mut charges) = (vec![0.0; self.unknowns.len()], vec![0.0; self.unknowns.len()]);
-        for &(net, volts) in self.guesses.iter().chain(&self.initial_voltages).filter(|at| at.0 != Net::GROUND) {
+        for &(net, volts) in
+            self.guesses.iter().chain(&self.initial_voltages).filter(|at| at.0 != Net::GROUND)
+        {
             x[net.index()] = volts;
         }
         for &(term, capacitance, initial) in &self.capacitances {

@@ -104,7 +104,13 @@ impl Builder {
     }
 
     /// `lines` are its conductance and current when off, and when on.
-    pub(crate) fn switch(&mut self, term: Term, level: Level, lines: [(f64, f64); 2], starts_on: bool) -> Probe {
+    pub(crate) fn switch(
+        &mut self,
+        term: Term,
+        level: Level,
+        lines: [(f64, f64); 2],
+        starts_on: bool,
+    ) -> Probe {
         let tangent = self.vary(term, false);
         let switch = Switch { level, tangent, lines, starts_on };
         self.varying[tangent].2 = switch.line(starts_on);
@@ -139,7 +145,12 @@ impl Builder {
         (Source(self.sources.len() - 1), self.connect_branch(branch, nets))
     }
 
-    pub(crate) fn current_source(&mut self, label: &Label, nets: [Net; 2], waveform: Waveform) -> (Source, Probe) {
+    pub(crate) fn current_source(
+        &mut self,
+        label: &Label,
+        nets: [Net; 2],
+        waveform: Waveform,
+    ) -> (Source, Probe) {
         self.link(label, nets, Path::Open);
         self.sources.push((nets, waveform));
         (Source(self.sources.len() - 1), Probe(Quantity::Source(self.sources.len() - 1)))

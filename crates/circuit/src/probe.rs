@@ -40,10 +40,13 @@ impl Probe {
         let (values, charges) = match self.0 {
             Quantity::Scaled(nets, gain) => (volts(nets).map(|v| gain * v), None),
             Quantity::Capacitor(nets, farads) => ([0.0; 3], Some(volts(nets).map(|v| farads * v))),
-            Quantity::Tangent(nets, tangent) => (volts(nets).map(|v| state.tangents[tangent].current_at(v)), None),
+            Quantity::Tangent(nets, tangent) => {
+                (volts(nets).map(|v| state.tangents[tangent].current_at(v)), None)
+            }
             Quantity::Source(source) => {
                 let (waveform, stride) = (&model.sources[source].1, &state.stride);
-                let at = |part| waveform.value(&state.pieces[source], stride.start, part * seconds(stride.length));
+                let at =
+                    |part| waveform.value(&state.pieces[source], stride.start, part * seconds(stride.length));
                 ([0.0, crate::stride::INNER, 1.0].map(at), None)
             }
             Quantity::Diode(diode) => device(&|x| model.devices.diodes[diode].flow(x)),

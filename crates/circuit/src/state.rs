@@ -74,7 +74,11 @@ impl State {
             is_cut: true,
             tangents: model.first_tangents.clone(),
             anchors: Anchors::new(&model.devices),
-            pieces: model.sources.iter().map(|source| Piece::flat(source.1.first_value(), Time::ZERO)).collect(),
+            pieces: model
+                .sources
+                .iter()
+                .map(|source| Piece::flat(source.1.first_value(), Time::ZERO))
+                .collect(),
             next_corner: Time::ZERO,
             comparators: vec![false; model.devices.comparators.len()],
             readings: vec![Reading::default(); model.meters.len()],
@@ -96,7 +100,10 @@ impl State {
 
     /// From now on the port's current is `siemens` times its voltage, plus `amperes`.
     pub fn set_port(&mut self, port: Port, siemens: f64, amperes: f64) {
-        self.set_tangent(port.tangent, Tangent { conductance: siemens, current: amperes, ..Tangent::default() });
+        self.set_tangent(
+            port.tangent,
+            Tangent { conductance: siemens, current: amperes, ..Tangent::default() },
+        );
     }
 
     /// From now on the winding's voltage is `emf + ohms i + d(henries i)/dt`.
@@ -172,7 +179,8 @@ impl State {
             // Simpson's rule.
             let reading = &mut self.readings[index];
             reading.integral += elapsed * (1.0 / 6.0) * (first + 4.0 * middle + last);
-            reading.square_integral += elapsed * (1.0 / 6.0) * (first * first + 4.0 * middle * middle + last * last);
+            reading.square_integral +=
+                elapsed * (1.0 / 6.0) * (first * first + 4.0 * middle * middle + last * last);
         }
         for (winding, (response, ohms)) in model.windings.iter().zip(&mut self.responses) {
             // L ds/dt = 1 - R s, with e^-x taken as 1 / (1 + x + x²/2), which never rings.

@@ -54,8 +54,9 @@ impl Islands {
 
 impl Builder {
     pub(crate) fn source_loops(&self) -> Vec<Diagnostic> {
-        let is_stiff =
-            |link: &&Link| link.path == Path::Source || link.path == Path::Inductor && !self.settings.from_initial;
+        let is_stiff = |link: &&Link| {
+            link.path == Path::Source || link.path == Path::Inductor && !self.settings.from_initial
+        };
         let mut islands = Islands::new(self.unknowns.len());
         let mut tree = vec![vec![]; self.unknowns.len()];
         let mut problems = vec![];
@@ -87,12 +88,16 @@ impl Builder {
                 self.conductances.push((Term::between([minus, Net::GROUND]), 1.0));
             }
         }
-        let leaking = (0..self.unknowns.len()).filter(|&net| self.unknowns[net].leaks).map(|net| Net(net as u32));
-        for net in leaking.chain(self.initial_voltages.iter().map(|held| held.0).filter(|&net| wired.of(net) == 0)) {
+        let leaking =
+            (0..self.unknowns.len()).filter(|&net| self.unknowns[net].leaks).map(|net| Net(net as u32));
+        for net in
+            leaking.chain(self.initial_voltages.iter().map(|held| held.0).filter(|&net| wired.of(net) == 0))
+        {
             islands.join([net, Net::GROUND]);
         }
         let ends = self.links.iter().flat_map(|link| link.nets.map(|net| (net, &link.label)));
-        let floating = ends.filter(|&(net, _)| !self.unknowns[net.index()].is_current && islands.join([net, Net::GROUND]));
+        let floating = ends
+            .filter(|&(net, _)| !self.unknowns[net.index()].is_current && islands.join([net, Net::GROUND]));
         let describe = |(net, label): (Net, &Label)| {
             let name = &self.unknowns[net.index()].name;
             let help = if wired.of(net) == 0 {
@@ -100,9 +105,12 @@ impl Builder {
             } else {
                 "check the spelling of the net, or connect it to net 0"
             };
-            Diagnostic::error(format!("net `{name}` of `{}` is floating: it has no DC path to ground", label.name))
-                .at(label.span)
-                .help(help)
+            Diagnostic::error(format!(
+                "net `{name}` of `{}` is floating: it has no DC path to ground",
+                label.name
+            ))
+            .at(label.span)
+            .help(help)
         };
         floating.take(MOST_REPORTED).map(describe).collect()
     }
@@ -138,7 +146,10 @@ fn loop_error(closing: &Link, others: &[&Link]) -> Diagnostic {
     let shown = &others[..others.len().min(MOST_REPORTED)];
     let names: Vec<_> = shown.iter().map(|link| format!("`{}`", link.label.name)).collect();
     let (what, help) = if others.iter().chain([&closing]).any(|link| link.path == Path::Inductor) {
-        ("voltage sources and inductors", "an inductor is a short at DC: add its resistance, or `uic` to `.tran`")
+        (
+            "voltage sources and inductors",
+            "an inductor is a short at DC: add its resistance, or `uic` to `.tran`",
+        )
     } else {
         ("voltage sources", "remove one, or put a resistance in series")
     };

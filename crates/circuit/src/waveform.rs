@@ -10,11 +10,27 @@ pub enum Waveform {
     Constant(f64),
     /// Straight lines between `points`, whose times never fall. From `repeat.0` on, the next `repeat.1` of time
     /// recurs until `repeat.2`. The first and last values hold outside.
-    Lines { points: Vec<(Time, f64)>, repeat: Option<(Time, Time, Time)> },
+    Lines {
+        points: Vec<(Time, f64)>,
+        repeat: Option<(Time, Time, Time)>,
+    },
     /// `offset + amplitude e^(-damping t) sin(2π hz t + phase)`, with `t` counted from `delay` and held at `end`.
-    Sine { offset: f64, amplitude: f64, hz: f64, delay: Time, damping: f64, phase: f64, end: Time },
+    Sine {
+        offset: f64,
+        amplitude: f64,
+        hz: f64,
+        delay: Time,
+        damping: f64,
+        phase: f64,
+        end: Time,
+    },
     /// Approaches `to` from `rise.0` on with time constant `rise.1`, and returns likewise from `fall.0` on.
-    Exponential { from: f64, to: f64, rise: (Time, f64), fall: (Time, f64) },
+    Exponential {
+        from: f64,
+        to: f64,
+        rise: (Time, f64),
+        fall: (Time, f64),
+    },
 }
 
 /// The stretch of a waveform from `start` to its next corner.

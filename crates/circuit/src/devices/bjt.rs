@@ -107,16 +107,27 @@ impl Builder {
         let thermal = junction::thermal_voltage(celsius);
         let growth = junction::saturation_growth(m.eg, m.xti, m.tnom, celsius);
         let beta_growth = math::pow(junction::kelvin(celsius) / junction::kelvin(m.tnom), m.xtb);
-        let layer = |farads: f64, vj, mj, fc| Depletion::new(farads * area, vj, mj, fc).warmed(m.tnom, celsius);
+        let layer =
+            |farads: f64, vj, mj, fc| Depletion::new(farads * area, vj, mj, fc).warmed(m.tnom, celsius);
         let orient = |[p, n]: [Net; 2]| if m.is_pnp { [n, p] } else { [p, n] };
         let is_modulated = m.rb > 0.0 && m.rbm >= 0.0 && m.rbm != m.rb;
         let collector = self.behind(label, nets[0], m.rc / area);
         let base = self.behind(label, nets[1], if is_modulated { f64::INFINITY } else { m.rb / area });
         let emitter = self.behind(label, nets[2], m.re / area);
-        let side = |net, n: f64, (leak, leak_n): (f64, f64), beta: f64, early, knee: f64, depletion, transit_time| Side {
+        let side = |net,
+                    n: f64,
+                    (leak, leak_n): (f64, f64),
+                    beta: f64,
+                    early,
+                    knee: f64,
+                    depletion,
+                    transit_time| Side {
             nets: orient([base, net]),
             ideal: Exponential::new(m.is * area * math::exp(growth), n * thermal),
-            leakage: Exponential::new(leak * area * math::exp(growth / leak_n) / beta_growth, leak_n * thermal),
+            leakage: Exponential::new(
+                leak * area * math::exp(growth / leak_n) / beta_growth,
+                leak_n * thermal,
+            ),
             per_beta: 1.0 / (beta * beta_growth),
             per_early: reciprocal(early),
             per_knee: reciprocal(knee * area),
@@ -125,7 +136,16 @@ impl Builder {
         };
         let sides = [
             side(emitter, m.nf, (m.ise, m.ne), m.bf, m.vaf, m.ikf, layer(m.cje, m.vje, m.mje, m.fc), m.tf),
-            side(collector, m.nr, (m.isc, m.nc), m.br, m.var, m.ikr, layer(m.cjc * m.xcjc, m.vjc, m.mjc, m.fc), m.tr),
+            side(
+                collector,
+                m.nr,
+                (m.isc, m.nc),
+                m.br,
+                m.var,
+                m.ikr,
+                layer(m.cjc * m.xcjc, m.vjc, m.mjc, m.fc),
+                m.tr,
+            ),
         ];
         let outer = [
             ([nets[1], collector], layer(m.cjc * (1.0 - m.xcjc), m.vjc, m.mjc, m.fc)),
@@ -147,7 +167,17 @@ impl Builder {
         let base_tangent = is_modulated.then(|| self.vary(Term::between([nets[1], base]), false));
         let (sign, gmin) = (if m.is_pnp { -1.0 } else { 1.0 }, self.settings.gmin);
         let model = model.clone();
-        self.devices.bjts.push(Bjt { collector, base, sign, sides, first_tangent, base_tangent, model, area, gmin });
+        self.devices.bjts.push(Bjt {
+            collector,
+            base,
+            sign,
+            sides,
+            first_tangent,
+            base_tangent,
+            model,
+            area,
+            gmin,
+        });
         self.is_active = true;
         Probe(Quantity::Collector(self.devices.bjts.len() - 1))
     }
@@ -159,7 +189,8 @@ impl Bjt {
         let (forward, reverse) = (emitter.ideal.at(volts[0]), collector.ideal.at(volts[1]));
         // The base charge: qb = q1 (1 + (1 + 4 q2)^nkf) / 2.
         let q1 = 1.0 / (1.0 - emitter.per_early * volts[1] - collector.per_early * volts[0]).max(1e-3);
-        let injection = (1.0 + 4.0 * (emitter.per_knee * forward.0 + collector.per_knee * reverse.0)).max(1e-9);
+        let injection =
+            (1.0 + 4.0 * (emitter.per_knee * forward.0 + collector.per_knee * reverse.0)).max(1e-9);
         let power = if m.nkf == 0.5 { injection.sqrt() } else { math::pow(injection, m.nkf) };
         let qb = 0.5 * q1 * (1.0 + power);
         let (per_qb, by_injection) = (1.0 / qb, 2.0 * m.nkf * power / injection);
@@ -173,7 +204,8 @@ impl Bjt {
         if m.tf > 0.0 && volts[0] > 0.0 {
             let per_vtf = reciprocal(1.44 * m.vtf);
             let share = if m.itf > 0.0 { forward.0 / (forward.0 + m.itf * self.area) } else { 1.0 };
-            let slowing = if m.xtf == 0.0 { 0.0 } else { m.xtf * share * share * math::exp(volts[1] * per_vtf) };
+            let slowing =
+                if m.xtf == 0.0 { 0.0 } else { m.xtf * share * share * math::exp(volts[1] * per_vtf) };
             let current = forward.0 * (1.0 + slowing) * per_qb;
             let slope = forward.1 * (1.0 + slowing * (3.0 - 2.0 * share)) - current * qb_slopes[0];
             in_transit = (current, slope * per_qb);
@@ -182,12 +214,18 @@ impl Bjt {
         let junction = |side: &Side, volts: f64, ideal: Sloped, moving: Sloped| {
             let (leak, layer) = (side.leakage.at(volts), side.depletion.at(volts));
             (
-                (ideal.0 * side.per_beta + leak.0 + self.gmin * volts, ideal.1 * side.per_beta + leak.1 + self.gmin),
+                (
+                    ideal.0 * side.per_beta + leak.0 + self.gmin * volts,
+                    ideal.1 * side.per_beta + leak.1 + self.gmin,
+                ),
                 (layer.0 + side.transit_time * moving.0, layer.1 + side.transit_time * moving.1),
             )
         };
         Point {
-            junctions: [junction(emitter, volts[0], forward, in_transit), junction(collector, volts[1], reverse, reverse)],
+            junctions: [
+                junction(emitter, volts[0], forward, in_transit),
+                junction(collector, volts[1], reverse, reverse),
+            ],
             transport,
             transport_slopes: [
                 (forward.1 - transport * qb_slopes[0]) * per_qb,
@@ -209,7 +247,13 @@ impl Bjt {
     }
 
     #[inline]
-    pub(super) fn refresh(&self, x: &[f64], slack: f64, anchors: &mut [Anchor; 2], tangents: &mut [Tangent]) -> bool {
+    pub(super) fn refresh(
+        &self,
+        x: &[f64],
+        slack: f64,
+        anchors: &mut [Anchor; 2],
+        tangents: &mut [Tangent],
+    ) -> bool {
         let volts = self.volts(x);
         let is_stale = !(anchors[0].holds(volts[0], slack) && anchors[1].holds(volts[1], slack));
         if is_stale {

@@ -72,14 +72,22 @@ pub struct Diode {
 }
 
 impl Builder {
-    pub fn diode(&mut self, label: &Label, [anode, cathode]: [Net; 2], model: &DiodeModel, area: f64) -> Probe {
+    pub fn diode(
+        &mut self,
+        label: &Label,
+        [anode, cathode]: [Net; 2],
+        model: &DiodeModel,
+        area: f64,
+    ) -> Probe {
         let celsius = self.settings.temperature;
         let thermal = junction::thermal_voltage(celsius);
         let growth = junction::saturation_growth(model.eg, model.xti, model.tnom, celsius);
-        let curve = |amperes: f64, n: f64| Exponential::new(amperes * area * math::exp(growth / n), n * thermal);
+        let curve =
+            |amperes: f64, n: f64| Exponential::new(amperes * area * math::exp(growth / n), n * thermal);
         let forward = curve(model.is, model.n);
         let nets = [self.behind(label, anode, model.rs / area), cathode];
-        let depletion = Depletion::new(model.cjo * area, model.vj, model.m, model.fc).warmed(model.tnom, celsius);
+        let depletion =
+            Depletion::new(model.cjo * area, model.vj, model.m, model.fc).warmed(model.tnom, celsius);
         let mut diode = self.junction(label, nets, forward, depletion, model.tt);
         diode.high_injection = model.ikf * area;
         diode.recombination = (model.isr > 0.0).then(|| (curve(model.isr, model.nr), model.vj, model.m));
@@ -150,12 +158,20 @@ impl Diode {
     }
 
     #[inline]
-    pub(super) fn refresh(&self, x: &[f64], slack: f64, anchor: &mut Anchor, tangents: &mut [Tangent]) -> bool {
+    pub(super) fn refresh(
+        &self,
+        x: &[f64],
+        slack: f64,
+        anchor: &mut Anchor,
+        tangents: &mut [Tangent],
+    ) -> bool {
         let volts = across(self.nets, x);
         let is_stale = !anchor.holds(volts, slack);
         if is_stale {
             let volts = match &self.breakdown {
-                Some((curve, onset)) if volts < -onset => -onset - curve.limit(-volts - onset, -anchor.volts - onset),
+                Some((curve, onset)) if volts < -onset => {
+                    -onset - curve.limit(-volts - onset, -anchor.volts - onset)
+                }
                 _ => self.forward.limit(volts, anchor.volts),
             };
             self.anchor_at(volts, anchor, tangents);

@@ -41,7 +41,9 @@ impl Gate {
         let channel = 2.0 / 3.0 * self.oxide * (1.0 + 2.0 * overdrive / phi).clamp(0.0, 1.0);
         let saturation = overdrive.max(LEAST_SATURATION);
         let vds = bias[1].abs().min(saturation);
-        let share = |volts: f64| channel * (1.0 - volts * volts / ((2.0 * saturation - vds) * (2.0 * saturation - vds)));
+        let share = |volts: f64| {
+            channel * (1.0 - volts * volts / ((2.0 * saturation - vds) * (2.0 * saturation - vds)))
+        };
         let (lower, upper) = (share(saturation - vds), share(saturation));
         let bulk = self.oxide * (-overdrive / phi).clamp(0.0, 1.0);
         if bias[1] >= 0.0 { [lower, upper, bulk] } else { [upper, lower, bulk] }

@@ -32,7 +32,8 @@ pub fn band_gap(celsius: f64) -> f64 {
 /// A built-in potential that was measured at `nominal` °C, at `actual` °C.
 pub fn potential_at(potential: f64, nominal: f64, actual: f64) -> f64 {
     let ratio = kelvin(actual) / kelvin(nominal);
-    potential * ratio - 3.0 * thermal_voltage(actual) * math::ln(ratio) + (band_gap(actual) - band_gap(nominal) * ratio)
+    potential * ratio - 3.0 * thermal_voltage(actual) * math::ln(ratio)
+        + (band_gap(actual) - band_gap(nominal) * ratio)
 }
 
 /// The logarithm of how much a saturation current grows from `nominal` to `actual` °C.
@@ -138,8 +139,10 @@ impl Depletion {
             return (0.0, 0.0);
         }
         let width = 1.0 - volts.min(self.straight_above) / self.potential;
-        let share = if self.grading == 0.5 { 1.0 / width.sqrt() } else { math::exp(-self.grading * math::ln(width)) };
-        let integral = if self.grading == 1.0 { -math::ln(width) } else { (1.0 - width * share) / (1.0 - self.grading) };
+        let share =
+            if self.grading == 0.5 { 1.0 / width.sqrt() } else { math::exp(-self.grading * math::ln(width)) };
+        let integral =
+            if self.grading == 1.0 { -math::ln(width) } else { (1.0 - width * share) / (1.0 - self.grading) };
         let (charge, capacitance) = (self.capacitance * self.potential * integral, self.capacitance * share);
         let beyond = volts - self.straight_above;
         if beyond <= 0.0 {
@@ -151,6 +154,10 @@ impl Depletion {
 
     #[inline]
     pub fn reach(&self, volts: f64) -> f64 {
-        if self.capacitance == 0.0 { f64::MAX } else { REACH * (self.potential - volts.min(self.straight_above)) }
+        if self.capacitance == 0.0 {
+            f64::MAX
+        } else {
+            REACH * (self.potential - volts.min(self.straight_above))
+        }
     }
 }

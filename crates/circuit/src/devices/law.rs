@@ -86,7 +86,9 @@ impl Law {
         }
         // On a steep curve, go only as far as gives about the current that the tangent promised.
         let mut share = 1.0;
-        while share > 1e-3 && !((current - before).abs() <= 8.0 * (promised - before).abs() + before.abs() + 1e-3) {
+        while share > 1e-3
+            && !((current - before).abs() <= 8.0 * (promised - before).abs() + before.abs() + 1e-3)
+        {
             share *= 0.7;
             current = current_at(share, anchor)?;
         }

@@ -126,7 +126,13 @@ impl Devices {
 
     /// Moves the anchor of each semiconductor whose tangents do not hold at `x`, and returns a net of one that
     /// moved. A `slack` of 1 allows an error of about 0.1%, and the error goes with its square.
-    pub fn refresh(&self, x: &[f64], slack: f64, anchors: &mut Anchors, tangents: &mut [Tangent]) -> Option<[Net; 2]> {
+    pub fn refresh(
+        &self,
+        x: &[f64],
+        slack: f64,
+        anchors: &mut Anchors,
+        tangents: &mut [Tangent],
+    ) -> Option<[Net; 2]> {
         let mut moved = None;
         for (diode, anchor) in self.diodes.iter().zip(&mut anchors.diodes) {
             if diode.refresh(x, slack, anchor, tangents) {
@@ -154,9 +160,16 @@ impl Devices {
     }
 
     /// Throws up to `most` of the switches that are in the wrong state at `x`, and returns the control of one.
-    pub fn throw(&self, x: &[f64], most: usize, states: &mut [bool], tangents: &mut [Tangent]) -> Option<[Net; 2]> {
+    pub fn throw(
+        &self,
+        x: &[f64],
+        most: usize,
+        states: &mut [bool],
+        tangents: &mut [Tangent],
+    ) -> Option<[Net; 2]> {
         let wrong = self.switches.iter().zip(states);
-        let wrong = wrong.filter(|(switch, is_on)| switch.level.excess(**is_on, across(switch.level.control, x)) > 0.0);
+        let wrong = wrong
+            .filter(|(switch, is_on)| switch.level.excess(**is_on, across(switch.level.control, x)) > 0.0);
         wrong.take(most).fold(None, |_, (switch, is_on)| {
             *is_on = !*is_on;
             tangents[switch.tangent] = switch.line(*is_on);

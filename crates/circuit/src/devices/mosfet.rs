@@ -99,24 +99,35 @@ impl Builder {
         let thermal = junction::thermal_voltage(celsius);
         let gap_in_thermals = |celsius| junction::band_gap(celsius) / junction::thermal_voltage(celsius);
         let leak_growth = math::exp(gap_in_thermals(m.tnom) - gap_in_thermals(celsius));
-        let [drain, source] = [(0, nets[0], m.rd, m.cbd), (1, nets[2], m.rs, m.cbs)].map(|(end, net, ohms, farads)| {
-            let ohms = if ohms > 0.0 { ohms } else { m.rsh * size.squares[end] };
-            let inner = self.behind(label, net, ohms / size.count);
-            let leak = if m.js > 0.0 && !size.areas.contains(&0.0) { m.js * size.areas[end] } else { m.is };
-            let bottom = (leak, if farads > 0.0 { farads } else { m.cj * size.areas[end] }, m.mj);
-            for (leak, farads, grading) in [bottom, (0.0, m.cjsw * size.perimeters[end], m.mjsw)] {
-                if inner != bulk && (leak > 0.0 || farads > 0.0) {
-                    let curve = Exponential::new(leak * leak_growth * size.count, thermal);
-                    let layer = Depletion::new(farads * size.count, m.pb, grading, m.fc).warmed(m.tnom, celsius);
-                    let diode = self.junction(label, if m.is_p { [inner, bulk] } else { [bulk, inner] }, curve, layer, 0.0);
-                    self.devices.diodes.push(diode);
+        let [drain, source] =
+            [(0, nets[0], m.rd, m.cbd), (1, nets[2], m.rs, m.cbs)].map(|(end, net, ohms, farads)| {
+                let ohms = if ohms > 0.0 { ohms } else { m.rsh * size.squares[end] };
+                let inner = self.behind(label, net, ohms / size.count);
+                let leak =
+                    if m.js > 0.0 && !size.areas.contains(&0.0) { m.js * size.areas[end] } else { m.is };
+                let bottom = (leak, if farads > 0.0 { farads } else { m.cj * size.areas[end] }, m.mj);
+                for (leak, farads, grading) in [bottom, (0.0, m.cjsw * size.perimeters[end], m.mjsw)] {
+                    if inner != bulk && (leak > 0.0 || farads > 0.0) {
+                        let curve = Exponential::new(leak * leak_growth * size.count, thermal);
+                        let layer =
+                            Depletion::new(farads * size.count, m.pb, grading, m.fc).warmed(m.tnom, celsius);
+                        let diode = self.junction(
+                            label,
+                            if m.is_p { [inner, bulk] } else { [bulk, inner] },
+                            curve,
+                            layer,
+                            0.0,
+                        );
+                        self.devices.diodes.push(diode);
+                    }
                 }
-            }
-            inner
-        });
+                inner
+            });
         self.link(label, [drain, source], Path::Conducts);
         self.link(label, [gate, bulk], Path::Open);
-        for (other, farads) in [(source, m.cgso * width), (drain, m.cgdo * width), (bulk, m.cgbo * length * size.count)] {
+        for (other, farads) in
+            [(source, m.cgso * width), (drain, m.cgdo * width), (bulk, m.cgbo * length * size.count)]
+        {
             if farads > 0.0 {
                 self.capacitor(label, [gate, other], farads, None);
             }
@@ -183,7 +194,11 @@ impl Channel {
     fn evaluate(&self, bias: Bias) -> Anchor {
         let (overdrive, by_bulk) = self.overdrive(bias);
         if overdrive <= 0.0 {
-            return Anchor { bias, reach: -overdrive / (2.0 + self.gamma / self.root_phi), ..Anchor::default() };
+            return Anchor {
+                bias,
+                reach: -overdrive / (2.0 + self.gamma / self.root_phi),
+                ..Anchor::default()
+            };
         }
         let vds = bias[1].abs();
         let pinched = if vds < overdrive { vds } else { overdrive };
@@ -202,7 +217,13 @@ impl Channel {
     }
 
     #[inline]
-    pub(super) fn refresh(&self, x: &[f64], slack: f64, anchor: &mut Anchor, tangents: &mut [Tangent]) -> bool {
+    pub(super) fn refresh(
+        &self,
+        x: &[f64],
+        slack: f64,
+        anchor: &mut Anchor,
+        tangents: &mut [Tangent],
+    ) -> bool {
         let bias = self.bias(x);
         let moves = [bias[0] - anchor.bias[0], bias[1] - anchor.bias[1], bias[2] - anchor.bias[2]];
         if moves[0].abs() + moves[1].abs() + moves[2].abs() < anchor.reach {

@@ -22,7 +22,11 @@ fn apply(operator: &str, left: Formula, right: Formula) -> Formula {
 }
 
 impl Reader {
-    pub(super) fn controlled_source(&mut self, element: &mut Element, letter: u8) -> Result<Probe, Diagnostic> {
+    pub(super) fn controlled_source(
+        &mut self,
+        element: &mut Element,
+        letter: u8,
+    ) -> Result<Probe, Diagnostic> {
         let through = self.nets(element)?;
         let (by_voltage, mut is_voltage) = (b"eg".contains(&letter), b"eh".contains(&letter));
         let first = element.word("what controls it")?;
@@ -48,8 +52,13 @@ impl Reader {
         let senses = evaluation.senses.unwrap_or_default();
         let inputs: Vec<_> = senses.iter().map(|sense| self.sensed(sense, first, element)).collect();
         if !is_voltage {
-            let conducts = through.iter().any(|net| *net != Net::GROUND && inputs.iter().any(|nets| nets.contains(net)));
-            self.netlist.builder.link(&element.label, through, if conducts { Path::Conducts } else { Path::Open });
+            let conducts =
+                through.iter().any(|net| *net != Net::GROUND && inputs.iter().any(|nets| nets.contains(net)));
+            self.netlist.builder.link(
+                &element.label,
+                through,
+                if conducts { Path::Conducts } else { Path::Open },
+            );
             return Ok(self.netlist.builder.formula(through, inputs, formula));
         }
         let (branch, builder) = (self.own_branch(&element.label), &mut self.netlist.builder);
@@ -92,11 +101,13 @@ impl Reader {
             Sense::Current(name) => alone(self.sensed_branch(name, written, element.scope)),
             Sense::Time => alone(*self.clock.get_or_insert_with(|| {
                 let (builder, end) = (&mut self.netlist.builder, Time::from_millis(9_000_000_000));
-                let (net, points) = (builder.inner_net("time"), vec![(Time::ZERO, 0.0), (end, end.seconds())]);
+                let (net, points) =
+                    (builder.inner_net("time"), vec![(Time::ZERO, 0.0), (end, end.seconds())]);
                 let label = Label { name: "time".into(), span: None };
                 builder.voltage_source(&label, alone(net), Waveform::Lines { points, repeat: None });
                 // Nothing tells when such a formula has its corners.
-                builder.settings.longest_step = builder.settings.longest_step.min(builder.settings.resolution);
+                builder.settings.longest_step =
+                    builder.settings.longest_step.min(builder.settings.resolution);
                 net
             })),
         }
@@ -104,15 +115,25 @@ impl Reader {
 }
 
 /// SPICE 2's `POLY(n)`: the constant, then each input, then each product of two, and so on.
-fn polynomial(element: &mut Element, by_voltage: bool, evaluation: &mut Evaluation) -> Result<Formula, Diagnostic> {
+fn polynomial(
+    element: &mut Element,
+    by_voltage: bool,
+    evaluation: &mut Evaluation,
+) -> Result<Formula, Diagnostic> {
     let count = element.value("the number of its inputs")?;
     if !(1.0..=20.0).contains(&count) || element.arguments.plain.len() > MOST_COEFFICIENTS {
-        return Err(element.error(&format!("may have 1 to 20 inputs, and up to {MOST_COEFFICIENTS} coefficients")));
+        return Err(
+            element.error(&format!("may have 1 to 20 inputs, and up to {MOST_COEFFICIENTS} coefficients"))
+        );
     }
     let mut inputs = vec![];
     for _ in 0..count as usize {
         let mut name = || element.word("more inputs").map(|word| word.text.to_owned());
-        inputs.extend(evaluation.sense(if by_voltage { Sense::Voltage(name()?, name()?) } else { Sense::Current(name()?) }));
+        inputs.extend(evaluation.sense(if by_voltage {
+            Sense::Voltage(name()?, name()?)
+        } else {
+            Sense::Current(name()?)
+        }));
     }
     let is_gain = inputs.len() == 1 && element.arguments.plain.len() == 1;
     let mut sum = Formula::Number(if is_gain { 0.0 } else { element.value("coefficients")? });
@@ -120,7 +141,9 @@ fn polynomial(element: &mut Element, by_voltage: bool, evaluation: &mut Evaluati
     while !element.arguments.plain.is_empty() {
         let coefficient = element.value("a coefficient")?;
         if coefficient != 0.0 {
-            let term = factors.iter().fold(Formula::Number(coefficient), |term, &at| apply("*", term, inputs[at].clone()));
+            let term = factors
+                .iter()
+                .fold(Formula::Number(coefficient), |term, &at| apply("*", term, inputs[at].clone()));
             sum = apply("+", sum, term);
         }
         match factors.iter().rposition(|&at| at + 1 < inputs.len()) {
@@ -138,11 +161,14 @@ fn polynomial(element: &mut Element, by_voltage: bool, evaluation: &mut Evaluati
 fn table(element: &Element, keyword: Word, evaluation: &mut Evaluation) -> Result<Formula, Diagnostic> {
     let words = element.card.words();
     let words: Vec<_> = words.into_iter().filter(|word| word.at > keyword.at && word.text != "=").collect();
-    let numbers = words.iter().skip(1).map(|word| element.scope.value(*word)).collect::<Result<Vec<_>, _>>()?;
+    let numbers =
+        words.iter().skip(1).map(|word| element.scope.value(*word)).collect::<Result<Vec<_>, _>>()?;
     let points: Vec<_> = numbers.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
     let rises = points.windows(2).all(|pair| pair[0].0 < pair[1].0);
     if !rises || numbers.len() % 2 == 1 || !(1..=MOST_COEFFICIENTS).contains(&points.len()) {
-        return Err(element.error(&format!("needs `TABLE {{INPUT}} = (X, Y) ...`, with 1 to {MOST_COEFFICIENTS} rising X")));
+        return Err(element.error(&format!(
+            "needs `TABLE {{INPUT}} = (X, Y) ...`, with 1 to {MOST_COEFFICIENTS} rising X"
+        )));
     }
     let input = evaluation.formula(words[0], element.scope, &[])?;
     Ok(points.windows(2).fold(Formula::Number(points[0].1), |sum, pair| {

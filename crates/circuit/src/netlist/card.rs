@@ -47,7 +47,8 @@ pub fn split(text: &str, place: Span) -> Vec<Card> {
         let continues = trimmed.starts_with('+') && !cards.is_empty();
         let start = offset + line.len() - trimmed.len() + usize::from(continues);
         offset += line.len();
-        let content = without_comment(&trimmed[usize::from(continues)..]).trim_end_matches(|c: char| c <= ' ');
+        let content =
+            without_comment(&trimmed[usize::from(continues)..]).trim_end_matches(|c: char| c <= ' ');
         if content.is_empty() || trimmed.starts_with(['*', '#']) {
             continue;
         }
@@ -116,7 +117,11 @@ impl Card {
     pub fn part(&self, range: Range<usize>) -> Word<'_> {
         let (start, line) = self.lines[self.lines.partition_point(|line| line.0 <= range.start) - 1];
         let in_file = |at: usize| (line.start as usize + at - start).min(line.end as usize);
-        Word { span: Span::new(line.file, in_file(range.start)..in_file(range.end)), at: range.start, text: &self.text[range] }
+        Word {
+            span: Span::new(line.file, in_file(range.start)..in_file(range.end)),
+            at: range.start,
+            text: &self.text[range],
+        }
     }
 
     pub fn first(&self) -> Word<'_> {
@@ -144,7 +149,10 @@ impl Card {
         let formula = |(index, &name): (usize, &usize)| {
             let end = names.get(index + 1).map_or(self.text.len(), |&next| words[next].at);
             let start = (words[name + 1].at + 1).min(end);
-            (words[name], self.part(start..start + self.text[start..end].trim_end_matches([' ', '\t', ',']).len()))
+            (
+                words[name],
+                self.part(start..start + self.text[start..end].trim_end_matches([' ', '\t', ',']).len()),
+            )
         };
         let formulas = names.iter().enumerate().map(formula).collect();
         words.truncate(names.first().copied().unwrap_or(words.len()));
@@ -169,7 +177,9 @@ impl<'a> Arguments<'a> {
                     arguments.named.push((*name, *value));
                     rest
                 }
-                [sign, ..] if sign.text == "=" => return Err(sign.error("`=` needs a name before it and a value after it")),
+                [sign, ..] if sign.text == "=" => {
+                    return Err(sign.error("`=` needs a name before it and a value after it"));
+                }
                 [word, rest @ ..] => {
                     arguments.plain.push(*word);
                     rest
@@ -198,7 +208,9 @@ impl<'a> Arguments<'a> {
     pub fn finish(&self, owner: &str) -> Result<(), Diagnostic> {
         match (self.plain.first(), self.named.first()) {
             (Some(word), _) => Err(word.error(format!("unexpected `{}` in `{owner}`", word.text))),
-            (_, Some((name, _))) => Err(name.error(format!("the parameter `{}` of `{owner}` is not supported", name.text))),
+            (_, Some((name, _))) => {
+                Err(name.error(format!("the parameter `{}` of `{owner}` is not supported", name.text)))
+            }
             _ => Ok(()),
         }
     }

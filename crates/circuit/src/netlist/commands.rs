@@ -8,7 +8,8 @@ use super::scope::Scope;
 use crate::Net;
 
 /// They only choose what another program shows.
-const OUTPUT: [&str; 9] = [".title", ".save", ".probe", ".print", ".plot", ".width", ".op", ".ic", ".nodeset"];
+const OUTPUT: [&str; 9] =
+    [".title", ".save", ".probe", ".print", ".plot", ".width", ".op", ".ic", ".nodeset"];
 /// They ask for a result that a run does not give.
 const ANALYSES: [&str; 12] =
     [".ac", ".dc", ".noise", ".tf", ".four", ".meas", ".measure", ".sens", ".pz", ".disto", ".sp", ".wave"];
@@ -29,12 +30,15 @@ impl Reader {
             (".backanno", _) => self.is_ltspice = true,
             (key, _) if OUTPUT.contains(&key) => {}
             (key, _) if ANALYSES.contains(&key) => {
-                let problem = Diagnostic::warning(format!("`{}` is not run: the only analysis is `.tran`", first.text));
+                let problem =
+                    Diagnostic::warning(format!("`{}` is not run: the only analysis is `.tran`", first.text));
                 self.report(problem.at(first.span));
             }
             (".step" | ".temp", _) => {
                 let problem = first.error(format!("`{}` with several runs is not supported", first.text));
-                return Err(problem.help("put the netlist in a scene with `params:`, and use `twinstep sweep`"));
+                return Err(
+                    problem.help("put the netlist in a scene with `params:`, and use `twinstep sweep`")
+                );
             }
             _ => return Err(first.error(format!("`{}` is not supported", first.text))),
         }
@@ -63,7 +67,8 @@ impl Reader {
         };
         let end = Time::from_seconds(stop).filter(|&end| end > Time::ZERO && step >= 0.0 && longest >= 0.0);
         let settings = &mut self.netlist.builder.settings;
-        settings.stop = Some(end.ok_or_else(|| first.error("the times of `.tran` must be above 0, and under 213 days"))?);
+        settings.stop =
+            Some(end.ok_or_else(|| first.error("the times of `.tran` must be above 0, and under 213 days"))?);
         settings.resolution = if step > 0.0 { step.min(stop) } else { stop / 1000.0 }.max(1e-12);
         settings.longest_step = if longest > 0.0 { longest } else { f64::INFINITY };
         settings.from_initial = from_initial;
@@ -89,7 +94,8 @@ impl Reader {
             self.report(if PHYSICAL_OPTIONS.contains(&name.key().as_str()) {
                 name.error(format!("the option `{}` is not supported", name.text))
             } else {
-                Diagnostic::warning(format!("the option `{}` has no effect on this solver", name.text)).at(name.span)
+                Diagnostic::warning(format!("the option `{}` has no effect on this solver", name.text))
+                    .at(name.span)
             });
         }
         Ok(())
@@ -103,14 +109,19 @@ impl Reader {
         for words in card.words()[1..].chunks(4) {
             let (name, value) = match words {
                 [kind, name, sign, value] if kind.is("v") && sign.text == "=" => (name, scope.value(*value)?),
-                _ => return Err(words[0].error("expected `v(NET)=VOLTS`").help("an inductor's current goes on its own line, as `ic=`")),
+                _ => {
+                    return Err(words[0]
+                        .error("expected `v(NET)=VOLTS`")
+                        .help("an inductor's current goes on its own line, as `ic=`"));
+                }
             };
             if scope.depth == 0 && self.netlist.builder.find_net(name.text).is_none() {
                 let problem = name.error(format!("no net is named `{}`", name.text));
                 return Err(problem.suggest(name.text, self.netlist.builder.nets.keys()));
             }
             let (net, builder) = (self.net(name.text, scope), &mut self.netlist.builder);
-            let list = if card.first().is(".ic") { &mut builder.initial_voltages } else { &mut builder.guesses };
+            let list =
+                if card.first().is(".ic") { &mut builder.initial_voltages } else { &mut builder.guesses };
             list.extend((net != Net::GROUND).then_some((net, value)));
         }
         Ok(())

@@ -59,13 +59,17 @@ impl<'a> Element<'a> {
 pub fn looks_like_one(card: &Card) -> bool {
     let words = card.words();
     let is_value = |word: &Word| {
-        let is_keyword = ["dc", "ac", "pulse", "sin", "sine", "pwl", "exp"].iter().any(|keyword| word.is(keyword));
+        let is_keyword =
+            ["dc", "ac", "pulse", "sin", "sine", "pwl", "exp"].iter().any(|keyword| word.is(keyword));
         is_keyword || number(word.text).is_some() || word.text.starts_with(['{', '\''])
     };
-    let is_numbered = words[0].text.len() > 1 && words[0].text.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+    let is_numbered =
+        words[0].text.len() > 1 && words[0].text.bytes().skip(1).all(|byte| byte.is_ascii_digit());
     match words[0].text.as_bytes()[0].to_ascii_lowercase() {
         b'r' | b'l' | b'c' | b'v' | b'i' => is_numbered || words.get(3).is_some_and(is_value),
-        _ => words.len() >= 4 && (is_numbered || words.iter().any(|word| word.text == "0" || word.text == "=")),
+        _ => {
+            words.len() >= 4 && (is_numbered || words.iter().any(|word| word.text == "0" || word.text == "="))
+        }
     }
 }
 
@@ -74,14 +78,17 @@ impl Reader {
         let first = card.first();
         let label = Label { name: format!("{}{}", scope.prefix, first.text), span: Some(first.span) };
         if let Some(other) = self.elements.insert(label.name.to_lowercase(), first.span) {
-            return Err(first.error(format!("two elements are named `{}`", first.text)).related(other, "the first"));
+            return Err(first
+                .error(format!("two elements are named `{}`", first.text))
+                .related(other, "the first"));
         }
         let letter = first.text.as_bytes()[0].to_ascii_lowercase();
         if letter == b'x' {
             return self.subcircuit(card, &label, scope);
         }
         let words = card.words();
-        let formula = words.iter().skip(3).position(|word| letter == b'b' || super::behaviour::starts_formula(word));
+        let formula =
+            words.iter().skip(3).position(|word| letter == b'b' || super::behaviour::starts_formula(word));
         let plain_end = formula.filter(|_| b"beg".contains(&letter)).map_or(words.len(), |at| at + 4);
         let element = &mut Element { card, label, arguments: Arguments::of(&words[1..plain_end])?, scope };
         let current = match letter {
@@ -97,7 +104,9 @@ impl Reader {
             b'm' => self.mosfet(element),
             b'j' => Err(element.error("is a JFET, which is not supported")),
             b'z' => Err(element.error("is a MESFET, which is not supported")),
-            b't' | b'o' | b'y' | b'p' | b'u' => Err(element.error("is a transmission line or a digital device, which is not supported")),
+            b't' | b'o' | b'y' | b'p' | b'u' => {
+                Err(element.error("is a transmission line or a digital device, which is not supported"))
+            }
             b'a' | b'n' => Err(element.error("is a code model, which is not supported")),
             _ => Err(element.error("is not an element").help("a comment starts with `*`")),
         }?;
@@ -126,7 +135,11 @@ impl Reader {
             Some(linear) => (linear, 0.0),
             None => (element.option("tc1")?.unwrap_or(0.0), element.option("tc2")?.unwrap_or(0.0)),
         };
-        Ok(self.netlist.builder.resistor(&element.label, nets, ohms * (1.0 + warmer * (linear + warmer * square))))
+        Ok(self.netlist.builder.resistor(
+            &element.label,
+            nets,
+            ohms * (1.0 + warmer * (linear + warmer * square)),
+        ))
     }
 
     /// LTspice's `Rpar` and `Cpar`.
@@ -144,11 +157,13 @@ impl Reader {
         let [plus, minus] = self.nets(element)?;
         let farads = element.main_value("c", "a capacitance")? * element.positive("m", 1.0)?;
         self.parasitics(element, [plus, minus])?;
-        let (ohms, henries) = (element.option("rser")?.unwrap_or(0.0), element.option("lser")?.unwrap_or(0.0));
+        let (ohms, henries) =
+            (element.option("rser")?.unwrap_or(0.0), element.option("lser")?.unwrap_or(0.0));
         let (initial, label, builder) = (element.option("ic")?, &element.label, &mut self.netlist.builder);
         let mut plate = builder.behind(label, plus, ohms);
         if henries > 0.0 {
-            let (branch, inner) = (builder.branch(&label.name), builder.inner_net(&format!("inside {}", label.name)));
+            let (branch, inner) =
+                (builder.branch(&label.name), builder.inner_net(&format!("inside {}", label.name)));
             builder.inductor(label, branch, [plate, inner], Coil { henries, ohms: 0.0, initial: None });
             plate = inner;
         }
@@ -183,13 +198,19 @@ impl Reader {
         }
         let find = |name: &Word| {
             let coil = self.inductances.get(&format!("{}{}", element.scope.prefix, name.text).to_lowercase());
-            coil.copied().ok_or_else(|| name.error(format!("`{}` couples `{}`, which is no inductor", element.label.name, name.text)))
+            coil.copied().ok_or_else(|| {
+                name.error(format!("`{}` couples `{}`, which is no inductor", element.label.name, name.text))
+            })
         };
         let coils = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         for (own, henries, _) in &coils {
             for (other, other_henries, initial) in coils.iter().filter(|other| other.0 != *own) {
                 let mutual = coupling * (henries * other_henries).abs().sqrt();
-                self.netlist.builder.store(Term { through: alone(*own), control: alone(*other) }, -mutual, *initial);
+                self.netlist.builder.store(
+                    Term { through: alone(*own), control: alone(*other) },
+                    -mutual,
+                    *initial,
+                );
             }
         }
         element.arguments.finish(&element.label.name)

@@ -44,7 +44,12 @@ impl Evaluation {
         })))
     }
 
-    pub fn formula(&mut self, word: Word, scope: &Scope, locals: &[(String, Formula)]) -> Result<Formula, Diagnostic> {
+    pub fn formula(
+        &mut self,
+        word: Word,
+        scope: &Scope,
+        locals: &[(String, Formula)],
+    ) -> Result<Formula, Diagnostic> {
         let mut parser = Parser { word, rest: word.text, scope, locals, evaluation: self };
         let formula = parser.choice()?;
         if parser.rest.trim().is_empty() { Ok(formula) } else { Err(parser.unexpected()) }
@@ -52,7 +57,8 @@ impl Evaluation {
 
     pub fn constant(&mut self, word: Word, scope: &Scope) -> Result<f64, Diagnostic> {
         let senses = self.senses.take();
-        let value = number(word.text).map_or_else(|| self.formula(word, scope, &[]).map(|formula| formula.value(&[])), Ok);
+        let value = number(word.text)
+            .map_or_else(|| self.formula(word, scope, &[]).map(|formula| formula.value(&[])), Ok);
         self.senses = senses;
         value.and_then(|value| match value.is_finite() {
             true => Ok(value),
@@ -91,7 +97,9 @@ impl Parser<'_> {
         let formula = Formula::call(name, arguments)
             .ok_or_else(|| self.word.error(format!("there is no function `{name}` of {count} arguments")))?;
         if formula.size() > MOST_OPERATIONS {
-            return Err(self.word.error(format!("this formula has more than the limit of {MOST_OPERATIONS} operations")));
+            return Err(self
+                .word
+                .error(format!("this formula has more than the limit of {MOST_OPERATIONS} operations")));
         }
         Ok(formula)
     }
@@ -137,7 +145,9 @@ impl Parser<'_> {
             let operand = self.operations(SIGN)?;
             return if sign == "+" { Ok(operand) } else { self.call(sign, vec![operand]) };
         }
-        if let Some((_, closing)) = [("(", ")"), ("{", "}"), ("'", "'")].into_iter().find(|pair| self.eat(pair.0)) {
+        if let Some((_, closing)) =
+            [("(", ")"), ("{", "}"), ("'", "'")].into_iter().find(|pair| self.eat(pair.0))
+        {
             let inner = self.choice()?;
             return self.expect(closing).map(|()| inner);
         }
@@ -146,7 +156,8 @@ impl Parser<'_> {
             self.rest = rest;
             return Ok(Formula::Number(value));
         }
-        let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
+        let (name, rest) =
+            text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
         if name.is_empty() {
             return Err(self.unexpected());
         }
@@ -156,7 +167,8 @@ impl Parser<'_> {
     }
 
     fn sense(&mut self, sense: Sense) -> Result<Formula, Diagnostic> {
-        let problem = || self.word.error("only a behavioural source can depend on a voltage, a current or the time");
+        let problem =
+            || self.word.error("only a behavioural source can depend on a voltage, a current or the time");
         self.evaluation.sense(sense).ok_or_else(problem)
     }
 

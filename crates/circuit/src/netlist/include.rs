@@ -33,7 +33,8 @@ impl Deck<'_> {
                 _ if control.is_some() => {}
                 (".control", _) => {
                     control = Some(first.span);
-                    self.problems.push(Diagnostic::warning("this `.control` block is not executed").at(first.span));
+                    self.problems
+                        .push(Diagnostic::warning("this `.control` block is not executed").at(first.span));
                 }
                 (".lib", [_, name]) if may_open && !name.text.contains(['.', '/', '\\']) => {
                     within = Some(name.key());
@@ -43,10 +44,14 @@ impl Deck<'_> {
                 _ if within.as_deref() != section => {}
                 (".end", _) if self.open.len() == 1 => break,
                 (".end", _) => {}
-                (".lib", [_, file, name]) if file.text.contains(['.', '"', '\'']) => self.include(*file, Some(*name))?,
+                (".lib", [_, file, name]) if file.text.contains(['.', '"', '\'']) => {
+                    self.include(*file, Some(*name))?
+                }
                 (".lib" | ".include" | ".inc", _) => self.include(card.after(first), None)?,
                 _ if self.cards.len() == MOST_CARDS => {
-                    return Err(first.error(format!("the netlist has more than the limit of {MOST_CARDS} lines")));
+                    return Err(
+                        first.error(format!("the netlist has more than the limit of {MOST_CARDS} lines"))
+                    );
                 }
                 _ => self.cards.push(card),
             }
@@ -58,7 +63,8 @@ impl Deck<'_> {
         let name = written.text.trim().trim_matches(['"', '\'']);
         // LTspice names its own libraries in every export, whether or not it takes anything from them.
         let base = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
-        let is_optional = ["standard.dio", "standard.bjt", "standard.mos", "standard.jft"].contains(&base.as_str());
+        let is_optional =
+            ["standard.dio", "standard.bjt", "standard.mos", "standard.jft"].contains(&base.as_str());
         let Some((place, text)) = self.files.open(name, written.span, is_optional) else { return Ok(()) };
         let entry = (place, section.map(|section| section.key()));
         self.opened += 1;
@@ -66,7 +72,9 @@ impl Deck<'_> {
             return Err(written.error(format!("`{name}` includes itself")));
         }
         if self.opened > MOST_FILES {
-            return Err(written.error(format!("the netlist includes more than the limit of {MOST_FILES} files")));
+            return Err(
+                written.error(format!("the netlist includes more than the limit of {MOST_FILES} files"))
+            );
         }
         self.open.push(entry.clone());
         let is_found = self.add(card::split(&text, place), entry.1.as_deref())?;

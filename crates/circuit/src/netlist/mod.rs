@@ -73,7 +73,13 @@ struct Reader {
 }
 
 impl Reader {
-    fn read(&mut self, text: &str, place: Span, title: Title, files: &mut dyn Files) -> Result<(), Diagnostic> {
+    fn read(
+        &mut self,
+        text: &str,
+        place: Span,
+        title: Title,
+        files: &mut dyn Files,
+    ) -> Result<(), Diagnostic> {
         let mut cards = card::split(text, place);
         let first_line_end = place.start as usize + text.find(['\n', '\r']).unwrap_or(text.len());
         if let Some(first) = cards.first().map(Card::first)
@@ -83,8 +89,12 @@ impl Reader {
             let is_element = elements::looks_like_one(&cards[0]);
             let is_title = title == Title::FirstLine || !is_element;
             if is_title && (is_element || title == Title::Optional) {
-                let problem = Diagnostic::warning("the first line of a netlist is its title, so this is not an element");
-                self.report(problem.at(first.span).help("if it should be one, put a `* comment` line above it"));
+                let problem = Diagnostic::warning(
+                    "the first line of a netlist is its title, so this is not an element",
+                );
+                self.report(
+                    problem.at(first.span).help("if it should be one, put a `* comment` line above it"),
+                );
             }
             cards.drain(..usize::from(is_title));
         }
@@ -98,7 +108,8 @@ impl Reader {
         self.instantiate(&scope)?;
         for (_, (_, wanted)) in std::mem::take(&mut self.branches) {
             if let Some(Label { name, span }) = wanted.filter(|_| !self.has_errors()) {
-                let problem = Diagnostic::error(format!("no voltage source or inductor is named `{name}`")).at(span);
+                let problem =
+                    Diagnostic::error(format!("no voltage source or inductor is named `{name}`")).at(span);
                 self.report(problem.help("to sense a current, put a source of 0 V in its way"));
             }
         }
@@ -116,7 +127,9 @@ impl Reader {
     fn report(&mut self, problem: Diagnostic) {
         let problems = &mut self.netlist.problems;
         let has_room = problem.is_error() || problems.len() < MOST_PROBLEMS / 2;
-        if has_room && !problems.iter().any(|known| known.span == problem.span && known.severity == problem.severity) {
+        if has_room
+            && !problems.iter().any(|known| known.span == problem.span && known.severity == problem.severity)
+        {
             problems.push(problem);
         }
     }
@@ -162,26 +175,43 @@ impl Reader {
         let [_, nets @ .., name] = &words[..] else {
             return Err(card.first().error(format!("`{}` names no subcircuit", label.name)));
         };
-        let block = scope.outwards().find_map(|scope| scope.block.subcircuits.get(&name.key())).ok_or_else(|| {
-            let problem = name.error(format!("`{}` uses the subcircuit `{}`, which is not defined", label.name, name.text));
-            let known = scope.outwards().flat_map(|scope| scope.block.subcircuits.keys());
-            problem.help("add its `.subckt`, or `.include` the file that has it").suggest(name.text, known)
-        })?;
-        if scope.depth == DEEPEST_SUBCIRCUIT || scope.outwards().any(|scope| std::ptr::eq(scope.block, block)) {
-            return Err(name.error(format!("the subcircuit `{}` holds itself, or nests too deeply", name.text)));
+        let block =
+            scope.outwards().find_map(|scope| scope.block.subcircuits.get(&name.key())).ok_or_else(|| {
+                let problem = name.error(format!(
+                    "`{}` uses the subcircuit `{}`, which is not defined",
+                    label.name, name.text
+                ));
+                let known = scope.outwards().flat_map(|scope| scope.block.subcircuits.keys());
+                problem
+                    .help("add its `.subckt`, or `.include` the file that has it")
+                    .suggest(name.text, known)
+            })?;
+        if scope.depth == DEEPEST_SUBCIRCUIT || scope.outwards().any(|scope| std::ptr::eq(scope.block, block))
+        {
+            return Err(
+                name.error(format!("the subcircuit `{}` holds itself, or nests too deeply", name.text))
+            );
         }
         if nets.len() != block.pins.len() {
             let (given, wanted) = (nets.len(), block.pins.len());
-            return Err(name.error(format!("`{}` gives {given} nets, but `{}` has {wanted} pins", label.name, name.text)));
+            return Err(name.error(format!(
+                "`{}` gives {given} nets, but `{}` has {wanted} pins",
+                label.name, name.text
+            )));
         }
-        let mut inner =
-            Scope { parent: Some(scope), depth: scope.depth + 1, prefix: format!("{}.", label.name), ..Scope::top(block) };
+        let mut inner = Scope {
+            parent: Some(scope),
+            depth: scope.depth + 1,
+            prefix: format!("{}.", label.name),
+            ..Scope::top(block)
+        };
         for (pin, net) in block.pins.iter().zip(nets) {
             inner.pins.insert(pin.key(), self.net(net.unquoted(), scope));
         }
         for (parameter, value) in formulas {
             if !block.parameters.contains_key(&parameter.key()) {
-                let problem = parameter.error(format!("`{}` has no parameter `{}`", name.text, parameter.text));
+                let problem =
+                    parameter.error(format!("`{}` has no parameter `{}`", name.text, parameter.text));
                 return Err(problem.suggest(parameter.text, block.parameters.keys()));
             }
             inner.values.get_mut().insert(parameter.key(), scope.value(value)?);

@@ -13,17 +13,26 @@ use crate::devices::{BjtModel, DiodeModel, MosfetModel};
 
 /// Noise coefficients, and the ratings and makers that LTspice lists. None acts in a transient.
 const INERT: [&str; 18] = [
-    "kf", "af", "mfg", "type", "iave", "ipk", "vpk", "diss", "vceo", "icrating", "vds", "ron", "qg", "bv_max", "vce_max",
-    "ic_max", "pd_max", "fv_max",
+    "kf", "af", "mfg", "type", "iave", "ipk", "vpk", "diss", "vceo", "icrating", "vds", "ron", "qg",
+    "bv_max", "vce_max", "ic_max", "pd_max", "fv_max",
 ];
 
 pub enum DeviceModel {
     Diode(DiodeModel),
     /// LTspice's, with `Ron`, `Roff` or `Vfwd`.
-    IdealDiode { on: f64, off: f64, volts: f64 },
+    IdealDiode {
+        on: f64,
+        off: f64,
+        volts: f64,
+    },
     Bjt(BjtModel),
     Mosfet(MosfetModel),
-    Switch { on: f64, off: f64, threshold: f64, hysteresis: f64 },
+    Switch {
+        on: f64,
+        off: f64,
+        threshold: f64,
+        hysteresis: f64,
+    },
 }
 
 /// The parameters of one model. Each that is asked for is taken, so those left over are not implemented.
@@ -42,9 +51,17 @@ impl Parameters<'_> {
     /// `names` are its spellings, with spaces between.
     fn within(&mut self, names: &'static str, default: f64, holds: fn(f64) -> bool, rule: &str) -> f64 {
         self.known.extend(names.split(' '));
-        let Some(word) = names.split(' ').filter_map(|name| self.arguments.take(name)).last() else { return default };
-        let checked = |value| if holds(value) { Ok(value) } else { Err(word.error(format!("this value must be {rule}"))) };
-        self.scope.value(word).and_then(checked).map_err(|problem| self.problem = Some(problem)).unwrap_or(default)
+        let Some(word) = names.split(' ').filter_map(|name| self.arguments.take(name)).last() else {
+            return default;
+        };
+        let checked = |value| {
+            if holds(value) { Ok(value) } else { Err(word.error(format!("this value must be {rule}"))) }
+        };
+        self.scope
+            .value(word)
+            .and_then(checked)
+            .map_err(|problem| self.problem = Some(problem))
+            .unwrap_or(default)
     }
 
     fn any(&mut self, names: &'static str, default: f64) -> f64 {
@@ -65,7 +82,8 @@ impl Parameters<'_> {
 
     fn diode(&mut self, tnom: f64) -> DeviceModel {
         if ["ron", "roff", "vfwd"].iter().any(|name| self.has(name)) {
-            let (on, off, volts) = (self.positive("ron", 1.0), self.positive("roff", 1e12), self.size("vfwd", 0.0));
+            let (on, off, volts) =
+                (self.positive("ron", 1.0), self.positive("roff", 1e12), self.size("vfwd", 0.0));
             return DeviceModel::IdealDiode { on, off, volts };
         }
         let usual = DiodeModel::default();
@@ -174,7 +192,12 @@ impl Parameters<'_> {
             on: self.positive("ron", 1.0),
             off: self.positive("roff", 1e12),
             threshold: self.any(threshold, 0.0),
-            hysteresis: self.within(hysteresis, 0.0, |value| value >= 0.0, "0 or more: a gradual switch is not supported"),
+            hysteresis: self.within(
+                hysteresis,
+                0.0,
+                |value| value >= 0.0,
+                "0 or more: a gradual switch is not supported",
+            ),
         }
     }
 }
@@ -184,7 +207,10 @@ impl Reader {
         let key = name.key();
         let Some(scope) = element.scope.outwards().find(|scope| scope.block.models.contains_key(&key)) else {
             let known = element.scope.outwards().flat_map(|scope| scope.block.models.values());
-            let problem = name.error(format!("`{}` uses the model `{}`, which is not defined", element.label.name, name.text));
+            let problem = name.error(format!(
+                "`{}` uses the model `{}`, which is not defined",
+                element.label.name, name.text
+            ));
             let problem = problem.help("add its `.model`, or `.include` the file that has it");
             return Err(problem.suggest(name.text, known.map(|card| card.words()[1].text)));
         };
@@ -197,12 +223,17 @@ impl Reader {
 
     fn read_model(&mut self, card: &Card, scope: &Scope, user: &Element) -> Result<DeviceModel, Diagnostic> {
         let words = card.words();
-        let [_, name, kind, rest @ ..] = &words[..] else { return Err(words[0].error("write `.model NAME TYPE(...)`")) };
+        let [_, name, kind, rest @ ..] = &words[..] else {
+            return Err(words[0].error("write `.model NAME TYPE(...)`"));
+        };
         let unsupported = |word: &Word, what: String| {
             let problem = word.error(format!("{what} of the model `{}` is not supported", name.text));
-            user.label.span.into_iter().fold(problem, |problem, span| problem.related(span, format!("`{}` uses it", user.label.name)))
+            user.label.span.into_iter().fold(problem, |problem, span| {
+                problem.related(span, format!("`{}` uses it", user.label.name))
+            })
         };
-        let mut parameters = Parameters { arguments: Arguments::of(rest)?, scope, known: vec![], problem: None };
+        let mut parameters =
+            Parameters { arguments: Arguments::of(rest)?, scope, known: vec![], problem: None };
         if let Some(level) = parameters.arguments.take("level")
             && scope.value(level)? != 1.0
         {
@@ -222,16 +253,24 @@ impl Reader {
             }
         };
         let Parameters { arguments: Arguments { plain, named }, known, problem, .. } = parameters;
-        let (inert, lacking): (Vec<Word>, Vec<Word>) =
-            named.iter().map(|pair| pair.0).chain(plain).partition(|word| INERT.contains(&word.key().as_str()));
-        let list = |words: &[Word]| words.iter().map(|word| format!("`{}`", word.text)).collect::<Vec<_>>().join(", ");
+        let (inert, lacking): (Vec<Word>, Vec<Word>) = named
+            .iter()
+            .map(|pair| pair.0)
+            .chain(plain)
+            .partition(|word| INERT.contains(&word.key().as_str()));
+        let list = |words: &[Word]| {
+            words.iter().map(|word| format!("`{}`", word.text)).collect::<Vec<_>>().join(", ")
+        };
         if let Some(first) = inert.first() {
-            let message = format!("{} of the model `{}` has no effect on a transient", list(&inert), name.text);
+            let message =
+                format!("{} of the model `{}` has no effect on a transient", list(&inert), name.text);
             self.report(Diagnostic::warning(message).at(first.span));
         }
         if let Some(first) = lacking.first() {
             let problem = unsupported(first, format!("the parameter {}", list(&lacking)));
-            return Err(problem.help("remove it, if the circuit can do without its effect").suggest(first.text, known));
+            return Err(problem
+                .help("remove it, if the circuit can do without its effect")
+                .suggest(first.text, known));
         }
         problem.map_or(Ok(model), Err)
     }

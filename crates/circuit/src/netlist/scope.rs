@@ -40,12 +40,14 @@ impl<'a> Block<'a> {
                 continue;
             }
             let (words, formulas) = card.with_formulas();
-            let name = || words.get(1).copied().ok_or_else(|| first.error(format!("`{}` needs a name", first.text)));
+            let name =
+                || words.get(1).copied().ok_or_else(|| first.error(format!("`{}` needs a name", first.text)));
             match first.key().as_str() {
                 ".ends" if opened.is_some() => return Ok(block),
                 ".ends" => return Err(first.error("this `.ends` has no `.subckt`")),
                 ".subckt" if depth == DEEPEST_SUBCIRCUIT => {
-                    return Err(first.error(format!("subcircuits nest deeper than the limit of {DEEPEST_SUBCIRCUIT}")));
+                    return Err(first
+                        .error(format!("subcircuits nest deeper than the limit of {DEEPEST_SUBCIRCUIT}")));
                 }
                 ".subckt" => {
                     let mut inner = Block::gather(cards, Some(name()?), depth + 1)?;
@@ -56,14 +58,24 @@ impl<'a> Block<'a> {
                     block.subcircuits.entry(name()?.key()).or_insert(inner);
                 }
                 ".param" | ".params" if words.len() > 1 => {
-                    return Err(words[1].error(format!("the parameter `{}` needs `=` and a value", words[1].text)));
+                    return Err(
+                        words[1].error(format!("the parameter `{}` needs `=` and a value", words[1].text))
+                    );
                 }
-                ".param" | ".params" => block.parameters.extend(formulas.iter().map(|(name, value)| (name.key(), *value))),
+                ".param" | ".params" => {
+                    block.parameters.extend(formulas.iter().map(|(name, value)| (name.key(), *value)))
+                }
                 ".func" => {
                     let name = name()?;
                     let close = card.text.find(')').filter(|&close| close > name.at);
-                    let close = close.ok_or_else(|| name.error("write a function as `.func name(a, b) {a + b}`"))?;
-                    let names = card.words().into_iter().skip(2).take_while(|word| word.at < close).map(|word| word.key());
+                    let close =
+                        close.ok_or_else(|| name.error("write a function as `.func name(a, b) {a + b}`"))?;
+                    let names = card
+                        .words()
+                        .into_iter()
+                        .skip(2)
+                        .take_while(|word| word.at < close)
+                        .map(|word| word.key());
                     let body = card.text.len() - card.text[close + 1..].trim_start_matches([' ', '=']).len();
                     block.functions.insert(name.key(), (names.collect(), card.part(body..card.text.len())));
                 }
@@ -73,7 +85,9 @@ impl<'a> Block<'a> {
                 _ => block.commands.push(card),
             }
         }
-        opened.map_or(Ok(block), |name| Err(name.error(format!("the subcircuit `{}` has no `.ends`", name.text))))
+        opened.map_or(Ok(block), |name| {
+            Err(name.error(format!("the subcircuit `{}` has no `.ends`", name.text)))
+        })
     }
 }
 

@@ -12,7 +12,10 @@ use crate::topology::Path;
 use crate::{Net, Probe};
 
 fn wrong_kind(element: &Element, name: Word, wanted: &str) -> Diagnostic {
-    name.error(format!("`{}` needs a model of type {wanted}, which `{}` is not", element.label.name, name.text))
+    name.error(format!(
+        "`{}` needs a model of type {wanted}, which `{}` is not",
+        element.label.name, name.text
+    ))
 }
 
 /// Its area, times how many are in parallel.
@@ -39,7 +42,8 @@ impl Reader {
 
     pub(super) fn bjt(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
         let [collector, base, emitter] = self.nets(element)?;
-        let is_model = |word: &Word| element.scope.outwards().any(|scope| scope.block.models.contains_key(&word.key()));
+        let is_model =
+            |word: &Word| element.scope.outwards().any(|scope| scope.block.models.contains_key(&word.key()));
         let has_substrate = matches!(&element.arguments.plain[..], [first, second, ..] if is_model(second) || first.text == "0");
         let [substrate] = if has_substrate { self.nets(element)? } else { [Net::GROUND] };
         let name = element.word("a model")?;
@@ -59,7 +63,8 @@ impl Reader {
             return Err(wrong_kind(element, name, "NMOS or PMOS"));
         };
         let mut pair = |names: [&str; 2], default: f64| -> Result<[f64; 2], Diagnostic> {
-            Ok([element.option(names[0])?, element.option(names[1])?].map(|value| value.unwrap_or(default).max(0.0)))
+            Ok([element.option(names[0])?, element.option(names[1])?]
+                .map(|value| value.unwrap_or(default).max(0.0)))
         };
         let size = Geometry {
             areas: pair(["ad", "as"], 0.0)?,
@@ -92,6 +97,11 @@ impl Reader {
         let starts_on = element.arguments.take_flag("on") & !element.arguments.take_flag("off");
         let level = Level { control, rises_at: threshold + hysteresis, falls_at: threshold - hysteresis };
         self.netlist.builder.link(&element.label, nets, Path::Conducts);
-        Ok(self.netlist.builder.switch(Term::between(nets), level, [(1.0 / off, 0.0), (1.0 / on, 0.0)], starts_on))
+        Ok(self.netlist.builder.switch(
+            Term::between(nets),
+            level,
+            [(1.0 / off, 0.0), (1.0 / on, 0.0)],
+            starts_on,
+        ))
     }
 }

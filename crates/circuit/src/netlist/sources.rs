@@ -8,7 +8,8 @@ use super::elements::Element;
 use crate::{Probe, Waveform};
 
 const SHAPES: [&str; 5] = ["pulse", "sin", "sine", "pwl", "exp"];
-const UNSUPPORTED: [&str; 8] = ["sffm", "am", "trnoise", "trrandom", "external", "repeat", "distof1", "distof2"];
+const UNSUPPORTED: [&str; 8] =
+    ["sffm", "am", "trnoise", "trrandom", "external", "repeat", "distof1", "distof2"];
 
 fn is_keyword(word: &Word) -> bool {
     SHAPES.iter().chain(&UNSUPPORTED).chain(&["dc", "ac"]).any(|keyword| word.is(keyword))
@@ -20,17 +21,24 @@ fn time(seconds: f64) -> Time {
 }
 
 impl Reader {
-    pub(super) fn independent_source(&mut self, element: &mut Element, is_voltage: bool) -> Result<Probe, Diagnostic> {
+    pub(super) fn independent_source(
+        &mut self,
+        element: &mut Element,
+        is_voltage: bool,
+    ) -> Result<Probe, Diagnostic> {
         let [plus, minus] = self.nets(element)?;
         let (mut steady, mut shape) = (element.option("dc")?, None);
         element.arguments.take("ac");
         let words = std::mem::take(&mut element.arguments.plain);
         for group in words.chunk_by(|_, next| !is_keyword(next)) {
-            let (keyword, values) = if is_keyword(&group[0]) { (group[0].key(), &group[1..]) } else { ("dc".into(), group) };
+            let (keyword, values) =
+                if is_keyword(&group[0]) { (group[0].key(), &group[1..]) } else { ("dc".into(), group) };
             if UNSUPPORTED.contains(&keyword.as_str()) {
-                return Err(group[0].error(format!("`{}` in `{}` is not supported", group[0].text, element.label.name)));
+                return Err(group[0]
+                    .error(format!("`{}` in `{}` is not supported", group[0].text, element.label.name)));
             }
-            let numbers = values.iter().map(|word| element.scope.value(*word)).collect::<Result<Vec<_>, _>>()?;
+            let numbers =
+                values.iter().map(|word| element.scope.value(*word)).collect::<Result<Vec<_>, _>>()?;
             match (keyword.as_str(), &numbers[..]) {
                 ("ac", _) | ("dc", []) => {}
                 ("dc", &[value]) => steady = Some(value),
@@ -38,7 +46,8 @@ impl Reader {
                 ("pwl", _) => shape = Some(lines(element, values, &numbers)?),
                 _ => {
                     let name = &element.label.name;
-                    let problem = |usage| group[0].error(format!("`{name}` needs `{usage}`, with no negative time"));
+                    let problem =
+                        |usage| group[0].error(format!("`{name}` needs `{usage}`, with no negative time"));
                     shape = Some(self.shape(&keyword, &numbers).map_err(problem)?);
                 }
             }
@@ -70,20 +79,41 @@ impl Reader {
                 let (low, high, delay) = (at(0), at(1), time(at(2)));
                 let width = if self.is_ltspice && numbers.len() > 5 { at(5) } else { or(5, f64::MAX) };
                 let (top, period) = (delay + time(or(3, step)), time(at(6)));
-                let points = vec![(delay, low), (top, high), (top + time(width), high), (top + time(width) + time(or(4, step)), low)];
+                let points = vec![
+                    (delay, low),
+                    (top, high),
+                    (top + time(width), high),
+                    (top + time(width) + time(or(4, step)), low),
+                ];
                 let until = if at(7) > 0.0 { delay + period * at(7) as u64 } else { Time::NEVER };
-                Ok(Waveform::Lines { points, repeat: (period > Time::ZERO).then_some((delay, period, until)) })
+                Ok(Waveform::Lines {
+                    points,
+                    repeat: (period > Time::ZERO).then_some((delay, period, until)),
+                })
             }
             "pulse" => Err("PULSE(LOW HIGH [DELAY RISE FALL WIDTH PERIOD COUNT])"),
             "exp" if fits(6, 2..6) => {
                 let edge = |start, constant| (time(start), or(constant, step.max(1e-12)));
-                Ok(Waveform::Exponential { from: at(0), to: at(1), rise: edge(at(2), 3), fall: edge(or(4, at(2) + step), 5) })
+                Ok(Waveform::Exponential {
+                    from: at(0),
+                    to: at(1),
+                    rise: edge(at(2), 3),
+                    fall: edge(or(4, at(2) + step), 5),
+                })
             }
             "exp" => Err("EXP(FROM TO [DELAY RISE_CONSTANT FALL_DELAY FALL_CONSTANT])"),
             _ if fits(7, 2..4) => {
                 let (hz, delay) = (or(2, self.stop_seconds.map_or(0.0, f64::recip)), time(at(3)));
                 let end = if at(6) > 0.0 { delay + time(at(6) / hz) } else { Time::NEVER };
-                Ok(Waveform::Sine { offset: at(0), amplitude: at(1), hz, delay, damping: at(4), phase: at(5).to_radians(), end })
+                Ok(Waveform::Sine {
+                    offset: at(0),
+                    amplitude: at(1),
+                    hz,
+                    delay,
+                    damping: at(4),
+                    phase: at(5).to_radians(),
+                    end,
+                })
             }
             _ => Err("SIN(OFFSET AMPLITUDE [HZ DELAY DAMPING DEGREES CYCLES])"),
         }

@@ -104,7 +104,9 @@ impl Solver<'_> {
     fn assemble(&mut self, problem: &Problem) {
         let (model, alpha) = (self.model, problem.alpha);
         let (values, offsets) = (&mut self.scratch.factors.values[..], &mut self.scratch.offsets[..]);
-        for ((value, conductance), capacitance) in values.iter_mut().zip(&model.conductance).zip(&model.capacitance) {
+        for ((value, conductance), capacitance) in
+            values.iter_mut().zip(&model.conductance).zip(&model.capacitance)
+        {
             *value = conductance + alpha * capacitance;
         }
         values[model.pattern.len()..].fill(0.0);
@@ -130,19 +132,23 @@ impl Solver<'_> {
 
     fn compile(&mut self) {
         self.scratch.compiled.clone_from(&self.state.pivots);
-        self.scratch.factors = Factors::compile(&self.model.pattern, self.model.unknowns.len(), &self.state.pivots);
+        self.scratch.factors =
+            Factors::compile(&self.model.pattern, self.model.unknowns.len(), &self.state.pivots);
     }
 
     fn factor(&mut self, problem: &Problem) -> Result<(), Failure> {
         self.scratch.work.factorisations += 1;
         self.scratch.factored = None;
-        if !std::mem::replace(&mut self.scratch.is_trusted, true) && self.scratch.compiled != self.state.pivots {
+        if !std::mem::replace(&mut self.scratch.is_trusted, true)
+            && self.scratch.compiled != self.state.pivots
+        {
             self.compile();
         }
         self.assemble(problem);
         if !self.scratch.factors.factor() {
             self.assemble(problem);
-            let order = choose_pivots(&self.model.pattern, &self.scratch.factors.values, self.model.unknowns.len());
+            let order =
+                choose_pivots(&self.model.pattern, &self.scratch.factors.values, self.model.unknowns.len());
             self.state.pivots = order.map_err(|breakdown| match breakdown {
                 Breakdown::Singular(unknown) => Failure::Singular(unknown as usize),
                 Breakdown::TooDense => Failure::Fault(Box::new(Fault::new(
@@ -184,8 +190,11 @@ impl Solver<'_> {
 
     pub(super) fn fault(&self, failure: Failure, when: &str) -> Fault {
         let named = |nets: [Net; 2]| {
-            let is_inner = |net: &Net| *net == Net::GROUND || self.model.unknowns[net.index()].name.starts_with("inside ");
-            self.model.describe(nets.iter().find(|net| !is_inner(net)).unwrap_or(&nets[0].max(nets[1])).index())
+            let is_inner = |net: &Net| {
+                *net == Net::GROUND || self.model.unknowns[net.index()].name.starts_with("inside ")
+            };
+            self.model
+                .describe(nets.iter().find(|net| !is_inner(net)).unwrap_or(&nets[0].max(nets[1])).index())
         };
         let cause = match failure {
             Failure::Fault(fault) => return *fault,
@@ -195,7 +204,10 @@ impl Solver<'_> {
             Failure::Unsettled(nets) => format!("{} does not settle", named(nets)),
             Failure::Singular(unknown) => format!("nothing determines {}", self.model.describe(unknown)),
             Failure::Chatters(nets) => {
-                format!("a switch controlled by {} turns itself on and off; give it hysteresis and a delay", named(nets))
+                format!(
+                    "a switch controlled by {} turns itself on and off; give it hysteresis and a delay",
+                    named(nets)
+                )
             }
         };
         Fault::new(format!("the circuit does not converge{when}: {cause}"))

@@ -71,13 +71,15 @@ impl Pace {
     pub(super) fn judge(&self, model: &Model, stride: &Stride, error: &[f64], seconds: f64) -> Allowed {
         let size = error.len();
         let [first, inner, last] = stride.x.each_ref().map(|x| &x[..size]);
-        let (lowest, highest, unknowns) = (&self.lowest[..size], &self.highest[..size], &model.unknowns[..size]);
+        let (lowest, highest, unknowns) =
+            (&self.lowest[..size], &self.highest[..size], &model.unknowns[..size]);
         let larger = |a: f64, b: f64| if a > b { a } else { b };
         let (mut truncation, mut ringing, mut bend) = (1e-30, 1e-30, 1e-30);
         for index in 1..size {
             let unknown = &unknowns[index];
             let range = larger(highest[index], last[index]) + larger(-lowest[index], -last[index]);
-            let per_range = 1.0 / (range + 1e-3 * last[index].abs() + LEAST_RANGE[usize::from(unknown.is_current)]);
+            let per_range =
+                1.0 / (range + 1e-3 * last[index].abs() + LEAST_RANGE[usize::from(unknown.is_current)]);
             let straight = first[index] + INNER * (last[index] - first[index]);
             bend = larger(bend, (inner[index] - straight).abs() * per_range);
             let share = error[index].abs() * per_range;

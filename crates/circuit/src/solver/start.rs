@@ -14,7 +14,11 @@ impl Solver<'_> {
     pub fn start(&mut self) -> Result<(), Fault> {
         self.state.apply_changes();
         if self.model.size() > 0 {
-            let found = if self.model.settings.from_initial { self.initial_conditions() } else { self.operating_point() };
+            let found = if self.model.settings.from_initial {
+                self.initial_conditions()
+            } else {
+                self.operating_point()
+            };
             found.map_err(|failure| self.fault(failure, " on its starting point"))?;
         }
         let stride = &mut self.state.stride;
@@ -55,7 +59,14 @@ impl Solver<'_> {
         self.scratch.drive.iter_mut().zip(&self.state.stride.q[2]).for_each(|(drive, q)| *drive = alpha * q);
         self.add_sources(0.0, strength);
         self.scratch.factored = None;
-        self.solve(Problem { alpha, point: 2, iterations: ITERATIONS, throws: true, trusts_anchors: true, aids })?;
+        self.solve(Problem {
+            alpha,
+            point: 2,
+            iterations: ITERATIONS,
+            throws: true,
+            trusts_anchors: true,
+            aids,
+        })?;
         self.charge(2);
         Ok(())
     }
@@ -72,13 +83,16 @@ impl Solver<'_> {
             self.state.stride.x[2].copy_from_slice(&self.model.first_guess);
             self.state.stride.q[2].fill(0.0);
             self.model.devices.prime(&mut self.state.anchors, &mut self.state.tangents);
-            if !self.model.devices.laws.is_empty() || self.model.first_guess.iter().any(|&volts| volts != 0.0) {
+            if !self.model.devices.laws.is_empty() || self.model.first_guess.iter().any(|&volts| volts != 0.0)
+            {
                 self.refresh(2, 1.0)?;
             }
             let tried = match attempt {
                 0 => self.solve_dc(0.0, 1.0),
                 // Gmin stepping, from 10 mS down to 1 pS.
-                1 => self.follow(|solver, done| solver.solve_dc(twinstep_base::math::pow(10.0, -2.0 - 10.0 * done), 1.0)),
+                1 => self.follow(|solver, done| {
+                    solver.solve_dc(twinstep_base::math::pow(10.0, -2.0 - 10.0 * done), 1.0)
+                }),
                 // Source stepping.
                 2 => self.follow(|solver, done| solver.solve_dc(1e-12, done)),
                 // Letting it settle, in steps from 1 ns to 1000 s.

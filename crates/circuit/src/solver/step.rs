@@ -38,7 +38,8 @@ impl Solver<'_> {
     pub(super) fn step(&mut self) -> Result<(), Fault> {
         self.state.run_meters(self.model);
         let (now, state) = (self.state.now, &mut *self.state);
-        let is_edge = state.is_cut || now != state.stride.start + state.stride.length || now >= state.next_corner;
+        let is_edge =
+            state.is_cut || now != state.stride.start + state.stride.length || now >= state.next_corner;
         state.stride.restart_at(now);
         if self.model.size() == 0 {
             (state.stride.end, state.is_cut) = (Time::NEVER, false);
@@ -54,7 +55,9 @@ impl Solver<'_> {
         if state.pace.crawling > MOST_CRAWLING {
             let slopes = state.pace.slopes.iter().map(|slope| slope.abs()).enumerate();
             let fastest = self.model.describe(slopes.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |at| at.0));
-            return Err(Fault::new(format!("the circuit does not converge: {fastest} changes faster than 1 ps resolves")));
+            return Err(Fault::new(format!(
+                "the circuit does not converge: {fastest} changes faster than 1 ps resolves"
+            )));
         }
         Ok(())
     }
@@ -92,9 +95,17 @@ impl Solver<'_> {
             last.copy_from_slice(first);
             self.scratch.drive.iter_mut().zip(&stride.q[0]).for_each(|(drive, q)| *drive = alpha * q);
             self.add_sources(seconds(length), 1.0);
-            match self.solve(Problem { alpha, point: 2, iterations: ITERATIONS_AT_EDGE, throws: true, ..Problem::default() }) {
+            match self.solve(Problem {
+                alpha,
+                point: 2,
+                iterations: ITERATIONS_AT_EDGE,
+                throws: true,
+                ..Problem::default()
+            }) {
                 Ok(()) => break alpha,
-                Err(failure) if length == SHORTEST || matches!(failure, Failure::Fault(_)) => return Err(failure),
+                Err(failure) if length == SHORTEST || matches!(failure, Failure::Fault(_)) => {
+                    return Err(failure);
+                }
                 Err(_) => length = span(seconds(length) / 16.0),
             }
         };
@@ -103,7 +114,8 @@ impl Solver<'_> {
         let ([first, inner, last], [q_first, q_inner, q_last]) = (&mut state.stride.x, &mut state.stride.q);
         first.copy_from_slice(last);
         inner.copy_from_slice(last);
-        for (((rate, first), inner), last) in state.rates.iter_mut().zip(&*q_first).zip(q_inner).zip(&*q_last) {
+        for (((rate, first), inner), last) in state.rates.iter_mut().zip(&*q_first).zip(q_inner).zip(&*q_last)
+        {
             *rate = alpha * (last - first);
             *inner = first + INNER * (last - first);
         }
@@ -142,7 +154,8 @@ impl Solver<'_> {
                 Err(_) if h <= kink => return self.leap_kink(h),
                 Err(_) => h / 6.0,
                 Ok(()) => {
-                    let allowed = self.state.pace.judge(self.model, &self.state.stride, &self.scratch.error, h);
+                    let allowed =
+                        self.state.pace.judge(self.model, &self.state.stride, &self.scratch.error, h);
                     let both = allowed.by_truncation.min(allowed.by_bend);
                     if h <= GRACE * both {
                         self.check_finite(2)?;
@@ -190,7 +203,8 @@ impl Solver<'_> {
         self.charge(1);
 
         let (state, scratch) = (&mut *self.state, &mut *self.scratch);
-        let (q_first, q_inner, rates) = (&state.stride.q[0][..size], &state.stride.q[1][..size], &state.rates[..size]);
+        let (q_first, q_inner, rates) =
+            (&state.stride.q[0][..size], &state.stride.q[1][..size], &state.rates[..size]);
         let (inner_rates, drive) = (&mut scratch.rates[0][..size], &mut scratch.drive[..size]);
         for row in 0..size {
             inner_rates[row] = alpha * (q_inner[row] - q_first[row]) - rates[row];
@@ -207,12 +221,15 @@ impl Solver<'_> {
         self.charge(2);
 
         let (state, scratch) = (&*self.state, &mut *self.scratch);
-        let (q_first, q_last, rates) = (&state.stride.q[0][..size], &state.stride.q[2][..size], &state.rates[..size]);
+        let (q_first, q_last, rates) =
+            (&state.stride.q[0][..size], &state.stride.q[2][..size], &state.rates[..size]);
         let [inner_rates, last_rates] = scratch.rates.each_mut().map(|rates| &mut rates[..size]);
         let rhs = &mut scratch.rhs[..size];
         for row in 0..size {
-            last_rates[row] = alpha * (q_last[row] - q_first[row]) - EARLIER / OWN * (rates[row] + inner_rates[row]);
-            rhs[row] = (ERROR[0] * rates[row] + ERROR[1] * inner_rates[row] + ERROR[2] * last_rates[row]) * (1.0 / OWN);
+            last_rates[row] =
+                alpha * (q_last[row] - q_first[row]) - EARLIER / OWN * (rates[row] + inner_rates[row]);
+            rhs[row] = (ERROR[0] * rates[row] + ERROR[1] * inner_rates[row] + ERROR[2] * last_rates[row])
+                * (1.0 / OWN);
         }
         // Through the matrix, an error of charge becomes one of voltage, less what the circuit damps at once.
         scratch.factors.solve(rhs, &mut scratch.error);
@@ -228,14 +245,18 @@ impl Solver<'_> {
         }
         if !devices.are_straight() {
             let ([first, inner, last], per_second) = (&state.stride.x, 1.0 / h);
-            for (((slope, first), inner), last) in state.pace.slopes.iter_mut().zip(first).zip(inner).zip(last) {
+            for (((slope, first), inner), last) in
+                state.pace.slopes.iter_mut().zip(first).zip(inner).zip(last)
+            {
                 *slope = Parabola::through([*first, *inner, *last]).slope(1.0) * per_second;
             }
         }
         let switches = devices.switches.iter().map(|switch| &switch.level).zip(&state.anchors.switches);
         let levels = switches.chain(devices.comparators.iter().zip(&state.comparators));
-        let crossing = levels.filter_map(|(level, &is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
-        let held = crossing.map_or(length, |fraction| Time::from_picos((fraction * picos(length)) as u64 + 1).min(length));
+        let crossing =
+            levels.filter_map(|(level, &is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
+        let held = crossing
+            .map_or(length, |fraction| Time::from_picos((fraction * picos(length)) as u64 + 1).min(length));
         (state.stride.length, state.stride.end) = (length, state.now + held);
         self.find_loops(1.0 / (OWN * h));
     }

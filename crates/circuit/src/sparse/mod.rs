@@ -84,7 +84,13 @@ impl Factors {
                     factors.targets.push(changed);
                 }
             }
-            factors.pivots.push(Pivot { slot, row, column, right: right.len() as u32, below: below.len() as u32 });
+            factors.pivots.push(Pivot {
+                slot,
+                row,
+                column,
+                right: right.len() as u32,
+                below: below.len() as u32,
+            });
         }
         factors
     }
