@@ -19,7 +19,7 @@ SCENE = """
 tasks: [{name: Main, programs: [main.st]}]
 physics:
   actuators:
-    - {id: ram, radius: 0.01, on_tag: push, velocity: [1, 0, 0], stroke: 0.1, returns: true, extended_tag: out}
+    - {id: ram, radius: 0.01, on_tag: push, velocity: [1, 0, 0], stroke: 0.1, extended_tag: out}
 modbus:
   port: 0
   map:

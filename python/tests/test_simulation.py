@@ -2,9 +2,12 @@ import json
 import threading
 import time
 
+import jsonschema
 import numpy
 import pandas
 import pytest
+import yaml
+from conftest import ROOT
 
 import twinstep
 
@@ -111,10 +114,6 @@ def test_a_scenes_own_tests_run_under_pytest(cell):
 
 
 def test_every_example_fits_the_schema(cli):
-    import jsonschema
-    import yaml
-    from conftest import ROOT
-
     validator = jsonschema.Draft7Validator(json.loads(cli("schema").stdout))
     scenes = [path for path in (ROOT / "examples").rglob("*.yaml") if "\ntests:" in path.read_text()]
     assert scenes

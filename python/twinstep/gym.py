@@ -15,7 +15,7 @@ Vector = NDArray[numpy.float64]
 Bounds = Mapping[str, tuple[float, float]]
 
 
-def box(bounds: Bounds) -> gymnasium.spaces.Box:
+def box(bounds: Bounds) -> gymnasium.spaces.Box[Any]:
     low, high = numpy.array(list(bounds.values()), dtype=numpy.float64).T
     return gymnasium.spaces.Box(low, high, dtype=numpy.float64)
 

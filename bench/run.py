@@ -1,0 +1,44 @@
+"""`twinstep run` from start to exit, and its memory over a long run."""
+
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.harness import BINARY, ROOT, Figure, Row, best, peak_megabytes, wall_seconds
+
+CELL = ROOT / "examples" / "two-pushers" / "cell.yaml"
+
+
+def start_to_exit(*arguments: str | Path) -> float:
+    command = [BINARY, *arguments]
+    return best(lambda: wall_seconds(lambda: subprocess.run(command, capture_output=True, check=True)), 10)
+
+
+def many_bodies(scratch: Path, count: int) -> Path:
+    scene = scratch / f"bodies{count}.yaml"
+    lines = (
+        f"    - {{id: b{n}, half: [0.1, 0.1, 0.1], pos: [{n % 200}, 1, {n // 200}]}}\n" for n in range(count)
+    )
+    scene.write_text("physics:\n  bodies:\n" + "".join(lines))
+    return scene
+
+
+def measure(scratch: Path) -> Iterator[Row]:
+    yield Figure(
+        "`run` of the two pushers, start to exit", 1e3 * start_to_exit("run", CELL), "ms", at_most=50
+    )
+    for count in (5_000, 50_000):
+        yield Figure(
+            f"`check` of {count:,} bodies", 1e3 * start_to_exit("check", many_bodies(scratch, count)), "ms"
+        )
+    for hours in (1, 10):
+        command: list[str | Path] = [
+            BINARY,
+            "run",
+            CELL,
+            "--for",
+            f"{hours}h",
+            "--out",
+            scratch / "trace.csv",
+        ]
+        yield Figure(f"Peak memory, tracing every tick for {hours} h", peak_megabytes(command), "MB")
