@@ -1,0 +1,190 @@
+//! Chooses the normal between two convex pieces.
+//!
+//! Any direction gives a gap that is at most the distance, so candidates are simply compared by their gaps. Flat
+//! faces are tried first, because they are exact and usually right. Parry's GJK supplies the rest.
+
+use parry3d_f64::query::details::contact_support_map_support_map_with_params as nearest_points;
+use parry3d_f64::query::gjk::{GJKResult, VoronoiSimplex};
+use parry3d_f64::shape::SupportMap;
+use smallvec::SmallVec;
+
+use super::patch::{Axis, Outlook, Patch};
+use super::solid::Solid;
+use crate::algebra::{Pose, Vec3, into_axes};
+use crate::shape::Convex;
+
+/// Fills `patch`, and returns the axis of the widest gap found. `is_loaded` says that they bore a force just now.
+pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, patch: &mut Patch) -> Axis {
+    if let (&Convex::Box(half_a), &Convex::Box(half_b)) = (a.convex, b.convex) {
+        return super::boxes::collide((a, half_a), (b, half_b), outlook, is_loaded, patch);
+    }
+    patch.start(Vec3::ZERO, false);
+    let is_apart = |axis: Axis| axis.gap > outlook.margin(axis.normal);
+    let mut faces = SmallVec::<[Axis; 6]>::new();
+    let mut face = Axis::NONE;
+    for (owner, other, sign) in [(b, a, 1.0), (a, b, -1.0)] {
+        let mut best = Axis::NONE;
+        owner.faces_toward(other.centre(), |normal| {
+            faces.push(Axis::between(a, b, normal * sign));
+            best = best.or_wider(faces[faces.len() - 1]);
+        });
+        if is_apart(best) {
+            return best;
+        }
+        // The deepest point lies over the face, so no other direction has a wider gap.
+        let outward = best.normal * sign;
+        if best.gap > face.gap
+            && owner.is_over_face(outward, other.support(-outward))
+            && !is_pierced(owner, best, outlook)
+        {
+            patch.start(best.normal, true);
+            patch.clip(a, b, outlook);
+            if patch.least_gap() > best.gap + outlook.slop {
+                let deepest = other.support(-outward);
+                patch
+                    .points
+                    .push((if sign > 0.0 { deepest } else { deepest + best.normal * best.gap }, best.gap));
+            }
+            return best;
+        }
+        face = face.or_wider(best);
+    }
+
+    let (nearest, witness) = nearest(a, b);
+    if is_apart(nearest) {
+        return nearest;
+    }
+    for (owner, sign) in [(b, 1.0), (a, -1.0)] {
+        if let Convex::Hull(hull) = owner.convex {
+            let normal = owner.axes * hull.face_toward(into_axes(&owner.axes, nearest.normal * sign)).0;
+            faces.push(Axis::between(a, b, normal * sign));
+            face = face.or_wider(faces[faces.len() - 1]);
+        }
+    }
+    let widest = nearest.or_wider(face);
+    if let Some(seam) = (!is_loaded).then(|| seam(&faces, outlook)).flatten() {
+        if let Seam::Along(axis) = seam {
+            patch.start(axis.normal, true);
+            patch.clip(a, b, outlook);
+        }
+        return widest;
+    }
+    if face.gap > nearest.gap - 0.05 * outlook.slop {
+        patch.start(face.normal, true);
+        patch.clip(a, b, outlook);
+        if patch.least_gap() < face.gap + outlook.slop {
+            return widest;
+        }
+    }
+    patch.start(widest.normal, false);
+    patch.clip(a, b, outlook);
+    if patch.least_gap() > widest.gap + 0.05 * outlook.slop {
+        patch.points.push((witness, widest.gap));
+    }
+    widest
+}
+
+/// A deep overlap across a face may be a shallow one across an edge. Boxes have no such case worth the search.
+fn is_pierced(owner: &Solid, face: Axis, outlook: &Outlook) -> bool {
+    !matches!(owner.convex, Convex::Box(_)) && face.gap < -outlook.slop
+}
+
+pub(super) enum Seam {
+    /// They slide past each other across this face.
+    Along(Axis),
+    /// They are clear across two faces at once, so only their corners brush.
+    Corner,
+}
+
+/// Keeps a body from catching on the edge of something level with what it slides on, such as the next belt or the
+/// next triangle: a face across which the two stay clear is preferred to a nearer edge.
+#[inline]
+pub(super) fn seam(faces: &[Axis], outlook: &Outlook) -> Option<Seam> {
+    let mut clear = faces.iter().copied().filter(|axis| outlook.stays_clear(axis.normal, axis.gap));
+    let mut best = clear.next()?;
+    for axis in clear {
+        if axis.normal.dot(best.normal) < 0.7 {
+            return Some(Seam::Corner);
+        }
+        best = best.or_wider(axis);
+    }
+    Some(Seam::Along(best))
+}
+
+/// The direction of least distance, and the nearest point of `a`.
+fn nearest(a: &Solid, b: &Solid) -> (Axis, Vec3) {
+    let apart = (a.centre() - b.centre()).try_normalize().unwrap_or(Vec3::Y);
+    let from_point = |ball: &Solid, other: &Solid| {
+        let centre = into_axes(&other.axes, ball.at - other.at);
+        let foot = match *other.convex {
+            Convex::Point => Vec3::ZERO,
+            Convex::Segment(half) => Vec3::new(0.0, centre.y.clamp(-half, half), 0.0),
+            Convex::Box(half) => centre.clamp(-half, half),
+            Convex::Cylinder { radius, half, crown: 0.0 } => {
+                centre.with_y(0.0).clamp_length_max(radius).with_y(centre.y.clamp(-half, half))
+            }
+            _ => return None,
+        };
+        (centre - foot).try_normalize().map(|outward| other.axes * outward)
+    };
+    let exact = match (a.convex, b.convex) {
+        (Convex::Point, _) => from_point(a, b).map(|normal| (normal, None)),
+        (_, Convex::Point) => from_point(b, a).map(|normal| (-normal, Some(b.at))),
+        _ => None,
+    };
+    if let Some((normal, ball)) = exact {
+        let axis = Axis::between(a, b, normal);
+        return (axis, ball.map_or(a.at - normal * a.border, |at| at + normal * (b.border + axis.gap)));
+    }
+    let fallback = (Axis::between(a, b, apart), a.support(-apart));
+    // GJK cannot tell the direction between shapes that just touch, so it is given slightly smaller ones.
+    for shrink in [0.0, 0.002, 0.03, 0.3] {
+        let (core_a, core_b) = (Core::new(a, shrink), Core::new(b, shrink));
+        let simplex = &mut VoronoiSimplex::new();
+        let result = match shrink < 0.3 {
+            true => {
+                parry3d_f64::query::gjk::closest_points(&Pose::IDENTITY, &core_a, &core_b, f64::MAX, true, {
+                    simplex.reset(parry3d_f64::query::gjk::CsoPoint::from_shapes(
+                        &Pose::IDENTITY,
+                        &core_a,
+                        &core_b,
+                        -apart,
+                    ));
+                    simplex
+                })
+            }
+            false => nearest_points(&Pose::IDENTITY, &core_a, &core_b, f64::MAX, simplex, Some(-apart)),
+        };
+        if let GJKResult::ClosestPoints(on_a, on_b, toward_b) = result
+            && (shrink > 0.0 || on_a.distance_squared(on_b) > 1e-6 * on_a.distance_squared(a.centre()))
+        {
+            let axis = Axis::between(a, b, -toward_b);
+            let witness = on_a - axis.normal * (on_a.dot(axis.normal) + a.extent(toward_b));
+            return if axis.gap >= fallback.0.gap { (axis, witness) } else { fallback };
+        }
+    }
+    fallback
+}
+
+/// A piece without its border, shrunk about its centre.
+struct Core<'a> {
+    solid: &'a Solid<'a>,
+    /// Of the centre and of the true support point.
+    centre: Vec3,
+    scale: f64,
+}
+
+impl<'a> Core<'a> {
+    fn new(solid: &'a Solid<'a>, shrink: f64) -> Core<'a> {
+        // Shrinking a triangle in its plane would open cracks in its mesh.
+        let shrink = if matches!(solid.convex, Convex::Triangle(_)) { 0.0 } else { shrink };
+        Core { solid, centre: solid.convex.centre() * shrink, scale: 1.0 - shrink }
+    }
+}
+
+impl SupportMap for Core<'_> {
+    fn local_support_point(&self, direction: Vec3) -> Vec3 {
+        let Solid { convex, axes, at, .. } = self.solid;
+        at + axes * (self.centre + convex.support(into_axes(axes, direction)) * self.scale)
+    }
+}

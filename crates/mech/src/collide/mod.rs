@@ -1,0 +1,227 @@
+//! Finds where bodies touch.
+
+mod boxes;
+mod broad;
+mod convex;
+mod patch;
+mod solid;
+
+pub(crate) use broad::Broad;
+use parry3d_f64::bounding_volume::BoundingVolume;
+pub(crate) use patch::Outlook;
+use patch::{Axis, Patch};
+use solid::Solid;
+
+use crate::algebra::{Mat3, Pose, Quat, Vec3, drifted};
+use crate::model::{Form, Model};
+use crate::shape::Piece;
+use crate::state::{Activity, Body, Manifold, Pair, Point};
+
+/// An overlap of this share of the smaller body's size counts as level.
+pub(crate) const SLOP: f64 = 1e-3;
+
+/// Where a body is `elapsed` into the step. An island moves its own bodies; guided ones move when the step ends.
+#[inline]
+pub(crate) fn pose_at(body: &Body, elapsed: f64) -> Pose {
+    if elapsed > 0.0 && body.activity == Activity::Guided {
+        drifted(&body.pose, body.motion, elapsed)
+    } else {
+        body.pose
+    }
+}
+
+impl Outlook {
+    /// For the next `time` seconds of the step.
+    #[inline]
+    pub fn of(model: &Model, a: &Body, b: &Body, time: f64) -> Outlook {
+        Outlook {
+            travel: (a.motion.linear - b.motion.linear) * time,
+            sweep: (a.sweep_speed + b.sweep_speed) * time,
+            reach: (a.reach + b.reach) * (time / model.settings.step),
+            slop: SLOP * model.form(a.form).size.min(model.form(b.form).size),
+        }
+    }
+}
+
+impl Pair {
+    /// A gap that they have at least, worked out from how they have moved since they were last looked at.
+    #[inline]
+    pub(crate) fn least_gap(&self, a: &Body, b: &Body) -> f64 {
+        self.clearance + self.axis.dot(a.pose.translation - b.pose.translation) - a.swept - b.swept
+    }
+}
+
+/// Makes manifolds.
+#[derive(Default)]
+pub(crate) struct Narrow {
+    patch: Patch,
+    candidates: Vec<[u32; 2]>,
+    earlier: Vec<Manifold>,
+}
+
+impl Narrow {
+    /// Renews the manifolds of a pair `elapsed` into the step, and says whether the bodies may touch.
+    pub fn update(
+        &mut self,
+        model: &Model,
+        bodies: &[Body],
+        pair: &mut Pair,
+        elapsed: f64,
+        outlook: &Outlook,
+    ) -> bool {
+        let (a, b) = (&bodies[pair.a.index()], &bodies[pair.b.index()]);
+        let (form_a, form_b) = (model.form(a.form), model.form(b.form));
+        let (pose_a, pose_b) = (pose_at(a, elapsed), pose_at(b, elapsed));
+        let offset = pose_a.translation - pose_b.translation;
+        pair.seen = (offset, pose_a.rotation, pose_b.rotation);
+        // Everything is worked out about the centre of `a`, so points come out as arms.
+        let poses = [Pose::from_rotation(pose_a.rotation), Pose::from_parts(-offset, pose_b.rotation)];
+        let ([piece_a], [piece_b]) = (&form_a.pieces[..], &form_b.pieces[..]) else {
+            return self.update_compound([form_a, form_b], &poses, pair, outlook);
+        };
+        if !form_a.def.colliders[0].meets(&form_b.def.colliders[0]) {
+            pair.clearance = f64::MAX;
+            return false;
+        }
+        let is_loaded = pair.manifolds.first().is_some_and(Manifold::is_loaded);
+        let axis = self.collide([piece_a, piece_b], &poses, outlook, is_loaded);
+        // A guided body counts its turning at the end of the step, so before then the bound would not be safe.
+        if elapsed == 0.0 {
+            (pair.axis, pair.clearance) =
+                (axis.normal, axis.gap - axis.normal.dot(offset) + a.swept + b.swept);
+        }
+        if pair.manifolds.is_empty() && !self.patch.points.is_empty() {
+            pair.manifolds.reserve_exact(1);
+            pair.manifolds.push(Manifold::default());
+        }
+        if let Some(manifold) = pair.manifolds.first_mut() {
+            renew(manifold, &self.patch);
+            if manifold.count == 0 && manifold.normal_impulse == 0.0 {
+                pair.manifolds.clear();
+            }
+        }
+        axis.gap <= outlook.margin(axis.normal)
+    }
+
+    #[inline]
+    fn collide(
+        &mut self,
+        pieces: [&Piece; 2],
+        poses: &[Pose; 2],
+        outlook: &Outlook,
+        is_loaded: bool,
+    ) -> Axis {
+        let (a, b) = (solid(pieces[0], &poses[0]), solid(pieces[1], &poses[1]));
+        let axis = convex::collide(&a, &b, outlook, is_loaded, &mut self.patch);
+        self.patch.reduce(outlook.slop);
+        axis
+    }
+
+    fn update_compound(
+        &mut self,
+        forms: [&Form; 2],
+        poses: &[Pose; 2],
+        pair: &mut Pair,
+        outlook: &Outlook,
+    ) -> bool {
+        self.find_candidates(forms, poses, outlook.margin(Vec3::ZERO) + outlook.travel.length());
+        self.candidates.extend(pair.manifolds.iter().map(|manifold| manifold.pieces));
+        self.candidates.sort_unstable();
+        self.candidates.dedup();
+        self.earlier.clear();
+        self.earlier.append(&mut pair.manifolds);
+        let (mut may_touch, mut next) = (false, 0);
+        for index in 0..self.candidates.len() {
+            let pieces = self.candidates[index];
+            let earlier = self.earlier.get(next).filter(|manifold| manifold.pieces == pieces).cloned();
+            next += usize::from(earlier.is_some());
+            let both = [0, 1].map(|side| &forms[side].pieces[pieces[side] as usize]);
+            let axis = self.collide(both, poses, outlook, earlier.as_ref().is_some_and(Manifold::is_loaded));
+            may_touch |= axis.gap <= outlook.margin(axis.normal);
+            if !self.patch.points.is_empty() || earlier.as_ref().is_some_and(|old| old.normal_impulse > 0.0) {
+                let mut manifold = earlier.unwrap_or(Manifold { pieces, ..Manifold::default() });
+                renew(&mut manifold, &self.patch);
+                pair.manifolds.push(manifold);
+            }
+        }
+        may_touch
+    }
+
+    /// The pieces whose boxes come within `distance` of each other.
+    fn find_candidates(&mut self, forms: [&Form; 2], poses: &[Pose; 2], distance: f64) {
+        self.candidates.clear();
+        let (a_in_b, b_in_a) = (poses[1].inv_mul(&poses[0]), poses[0].inv_mul(&poses[1]));
+        forms[0].pieces_within(&forms[1].bounds_at(&b_in_a).loosened(distance), |first| {
+            let around = forms[0].pieces[first as usize].bounds(&a_in_b).loosened(distance);
+            forms[1].pieces_within(&around, |second| {
+                if forms[0].collider_of(first).meets(forms[1].collider_of(second)) {
+                    self.candidates.push([first, second]);
+                }
+            });
+        });
+    }
+
+    /// Whether pieces with these labels overlap or touch, whatever kind their bodies are.
+    pub fn overlap(&mut self, model: &Model, bodies: [&Body; 2], parts: [Option<u32>; 2]) -> bool {
+        let (forms, poses) = (bodies.map(|body| model.form(body.form)), bodies.map(|body| body.pose));
+        let outlook = Outlook::of(model, bodies[0], bodies[1], 0.0);
+        self.find_candidates(forms, &poses, outlook.slop);
+        (0..self.candidates.len()).any(|index| {
+            let pieces = self.candidates[index];
+            let both = [0, 1].map(|side| &forms[side].pieces[pieces[side] as usize]);
+            (0..2)
+                .all(|side| parts[side].is_none_or(|part| forms[side].collider_of(pieces[side]).part == part))
+                && self.collide(both, &poses, &outlook, true).gap <= 0.01 * outlook.slop
+        })
+    }
+}
+
+impl Form {
+    /// Visits the pieces that may overlap a box given in the frame of the centre of mass.
+    pub fn pieces_within(&self, region: &crate::Aabb, mut visit: impl FnMut(u32)) {
+        match &self.tree {
+            Some(tree) => tree.intersect_aabb(region).for_each(visit),
+            None if !self.pieces.is_empty() && self.bounds.intersects(region) => visit(0),
+            None => {}
+        }
+    }
+}
+
+#[inline]
+fn solid<'a>(piece: &'a Piece, body: &Pose) -> Solid<'a> {
+    let is_centred = piece.pose.rotation == Quat::IDENTITY && piece.pose.translation == Vec3::ZERO;
+    let pose = if is_centred { *body } else { body * piece.pose };
+    Solid {
+        convex: &piece.convex,
+        border: piece.border,
+        axes: Mat3::from_quat(pose.rotation),
+        at: pose.translation,
+    }
+}
+
+/// Gives a manifold new points. Each old point hands its force to the nearest new one, for the solver to start from.
+#[inline]
+fn renew(manifold: &mut Manifold, patch: &Patch) {
+    let mut points = [Point::default(); 4];
+    for (point, &(arm, gap)) in points.iter_mut().zip(&patch.points) {
+        (point.arm, point.gap) = (arm, gap);
+    }
+    let count = patch.points.len();
+    if count > 0 && manifold.normal.dot(patch.normal) > 0.8 {
+        for old in manifold.points().iter().filter(|old| old.force > 0.0) {
+            let mut nearest = (f64::INFINITY, 0);
+            for (index, point) in points[..count].iter().enumerate() {
+                let distance = point.arm.distance_squared(old.arm);
+                nearest = if distance < nearest.0 { (distance, index) } else { nearest };
+            }
+            let heir = &mut points[nearest.1];
+            heir.force += old.force;
+            heir.friction += old.friction;
+            heir.landing = heir.landing.max(old.landing);
+        }
+    }
+    if count > 0 {
+        (manifold.normal, manifold.is_flat) = (patch.normal, patch.is_flat);
+    }
+    (manifold.slots, manifold.count) = (points, count as u8);
+}

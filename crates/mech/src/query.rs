@@ -1,0 +1,157 @@
+//! Questions about a world between steps: contacts, loads, rays and regions.
+
+use parry3d_f64::bounding_volume::BoundingVolume;
+use parry3d_f64::query::Ray;
+
+use crate::algebra::{Aabb, Vec3};
+use crate::collide::SLOP;
+use crate::model::Model;
+use crate::rows::Frames;
+use crate::state::{Activity, Manifold, Pair, State};
+use crate::{BodyId, JointId, Scratch};
+
+/// What passed between two bodies in the last step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Touch {
+    /// They pressed on each other at some time in it, or lie against each other.
+    pub is_touching: bool,
+    pub normal_impulse: f64,
+    /// On the body asked about, friction included.
+    pub impulse: Vec3,
+}
+
+/// Where a ray meets a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub body: BodyId,
+    /// The label of the collider.
+    pub part: u32,
+    pub distance: f64,
+    pub normal: Vec3,
+}
+
+impl State {
+    /// The bodies that are near one, with their manifolds.
+    pub fn pairs_of(&self, body: BodyId) -> impl Iterator<Item = &Pair> {
+        self.body(body).pairs.iter().map(|&pair| &self.pairs[pair as usize])
+    }
+
+    /// The contact of `body` with the other body of a pair. `parts` narrows it to colliders with those labels.
+    #[inline]
+    pub fn touch_in(&self, model: &Model, pair: &Pair, body: BodyId, parts: [Option<u32>; 2]) -> Touch {
+        let forms = [pair.a, pair.b].map(|id| model.form(self.body(id).form));
+        let (parts, sign) = if pair.a == body { (parts, 1.0) } else { ([parts[1], parts[0]], -1.0) };
+        let is_asked = |manifold: &&Manifold| {
+            (0..2).all(|k| parts[k].is_none_or(|part| forms[k].collider_of(manifold.pieces[k]).part == part))
+        };
+        let closed = 0.01 * SLOP * forms[0].size.min(forms[1].size);
+        pair.manifolds.iter().filter(is_asked).fold(Touch::default(), |sum, manifold| Touch {
+            is_touching: sum.is_touching
+                || manifold.normal_impulse > 0.0
+                || manifold.points().iter().any(|point| point.gap <= closed),
+            normal_impulse: sum.normal_impulse + manifold.normal_impulse,
+            impulse: sum.impulse + manifold.impulse * sign,
+        })
+    }
+
+    /// The same for two bodies. It is empty unless one is dynamic; see [`Scratch::overlap`] for the others.
+    #[inline]
+    pub fn touch(&self, model: &Model, a: BodyId, b: BodyId, parts: [Option<u32>; 2]) -> Touch {
+        self.pair_of(a, b)
+            .map_or(Touch::default(), |pair| self.touch_in(model, &self.pairs[pair as usize], a, parts))
+    }
+
+    /// The mean force of all contacts and ties on a body in the last step.
+    pub fn outside_force(&self, model: &Model, body: BodyId) -> Vec3 {
+        let contacts: Vec3 =
+            self.pairs_of(body).map(|pair| self.touch_in(model, pair, body, [None; 2]).impulse).sum();
+        let sign =
+            |tie: &crate::Tie| f64::from(i8::from(tie.body == body) - i8::from(tie.body2 == Some(body)));
+        let ties: Vec3 = self.ties.iter().flatten().map(|tie| tie.reaction.linear * sign(tie)).sum();
+        contacts / model.settings.step + ties
+    }
+
+    /// Every point that bears a load: where it is, and the force on the pair's `a`.
+    pub fn contact_points(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+        self.pairs.iter().flat_map(move |pair| {
+            pair.manifolds.iter().flat_map(move |manifold| {
+                let loaded = manifold.points().iter().filter(|point| point.force > 0.0);
+                let centre = self.body(pair.a).pose.translation;
+                loaded.map(move |point| (centre + point.arm, manifold.normal * point.force + point.friction))
+            })
+        })
+    }
+
+    /// How far a joint has come apart at its anchor.
+    pub fn joint_error(&self, model: &Model, joint: JointId) -> f64 {
+        Frames::of_joint(model.joint(joint), &self.bodies, 0.0).error(model.joint(joint))
+    }
+}
+
+impl Scratch {
+    /// Visits, in order, each body whose box overlaps `region`.
+    pub fn bodies_in(&mut self, model: &Model, state: &State, region: &Aabb, visit: impl FnMut(BodyId)) {
+        self.broad.follow(state);
+        let mut found: smallvec::SmallVec<[BodyId; 32]> = self.broad.near(state, region).collect();
+        found.sort_unstable();
+        found.dedup();
+        let overlaps =
+            |&id: &BodyId| model.form(state.body(id).form).bounds_at(&state.body(id).pose).intersects(region);
+        found.into_iter().filter(overlaps).for_each(visit);
+    }
+
+    /// Whether two bodies of any kind overlap or touch as they stand.
+    pub fn overlap(
+        &mut self,
+        model: &Model,
+        state: &State,
+        a: BodyId,
+        b: BodyId,
+        parts: [Option<u32>; 2],
+    ) -> bool {
+        self.work.narrow.overlap(model, [state.body(a), state.body(b)], parts)
+    }
+
+    /// The first thing within `length` along the unit vector `direction`, of the parts that `accept` lets count.
+    /// A ray that starts inside a body meets it at once.
+    pub fn cast_ray(
+        &mut self,
+        model: &Model,
+        state: &State,
+        (origin, direction, length): (Vec3, Vec3, f64),
+        accept: impl Fn(BodyId, u32) -> bool,
+    ) -> Option<Hit> {
+        self.broad.follow(state);
+        let ray = Ray::new(origin, direction);
+        let crossed = self.broad.tree().leaves(|node| node.cast_ray(&ray, length) <= length).map(BodyId);
+        let present = crossed
+            .chain(state.unplaced.iter().copied())
+            .filter(|&id| state.body(id).activity != Activity::Removed);
+        let mut first: Option<(Hit, u32)> = None;
+        for body in present {
+            let (pose, form) = (&state.body(body).pose, model.form(state.body(body).form));
+            let local = ray.inverse_transform_by(pose);
+            let try_piece = |index: u32| {
+                let (piece, part) = (&form.pieces[index as usize], form.collider_of(index).part);
+                let cast = || {
+                    piece.as_parry(|shape| shape.cast_ray_and_get_normal(&piece.pose, &local, length, true))
+                };
+                if let Some(hit) = accept(body, part).then(cast).flatten()
+                    && first.is_none_or(|(known, piece)| {
+                        (hit.time_of_impact, body, index) < (known.distance, known.body, piece)
+                    })
+                {
+                    first = Some((
+                        Hit { body, part, distance: hit.time_of_impact, normal: pose.rotation * hit.normal },
+                        index,
+                    ));
+                }
+            };
+            match &form.tree {
+                Some(tree) => tree.leaves(|node| node.cast_ray(&local, length) <= length).for_each(try_piece),
+                None => (0..form.pieces.len() as u32).for_each(try_piece),
+            }
+        }
+        first.map(|(hit, _)| hit)
+    }
+}

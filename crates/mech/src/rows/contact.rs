@@ -1,0 +1,212 @@
+//! The contact law of the rigid engine.
+//!
+//! An open gap `d` may just close within the substep: `v ≥ -d / h`. An overlap is a spring `k` and a damper `c`,
+//! taken implicitly: `v + γ / (h (k h + c)) = -k d / (k h + c)`. For hard bodies `k` is about that of a plastic
+//! part of their size and `c = k τ`, so overlaps are micrometres and die away without a bounce. Restitution acts
+//! in the substep after a landing, from the speed at which the gap closed.
+
+use super::jacobian::{IMMOVABLE, Inertias, Jacobian};
+use crate::algebra::{Spatial, Vec3};
+use crate::collide::Outlook;
+use crate::dynamics::{Mover, Substep};
+use crate::model::Model;
+use crate::shape::Softness;
+use crate::solver::{Contact, Problem, dot};
+use crate::state::{Body, Manifold, Pair, State};
+
+/// `τ`, in seconds.
+pub(super) const SETTLING_TIME: f64 = 0.004;
+/// The stiffness of a point, per metre of the smaller body's radius.
+const MODULUS: f64 = 4e9;
+/// In m/s: a landing any slower does not bounce, so that bouncing ends.
+const SLOWEST_BOUNCE: f64 = 0.005;
+
+/// How two surfaces behave together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Law {
+    pub friction: f64,
+    pub restitution: f64,
+    pub soft: Option<Softness>,
+}
+
+impl Law {
+    #[inline]
+    pub fn of(model: &Model, a: &Body, b: &Body, manifold: &Manifold) -> Law {
+        let a = &model.form(a.form).collider_of(manifold.pieces[0]).material;
+        let b = &model.form(b.form).collider_of(manifold.pieces[1]).material;
+        let soft = match (a.soft, b.soft) {
+            (Some(a), Some(b)) => {
+                // In series. Each damper sees its own spring's share of the speed.
+                let (mine, theirs) =
+                    (b.stiffness / (a.stiffness + b.stiffness), a.stiffness / (a.stiffness + b.stiffness));
+                Some(Softness {
+                    stiffness: a.stiffness * mine,
+                    damping: a.damping * mine * mine + b.damping * theirs * theirs,
+                })
+            }
+            (a, b) => a.or(b),
+        };
+        let friction = if a.friction == b.friction { a.friction } else { (a.friction * b.friction).sqrt() };
+        Law { friction, restitution: a.restitution.max(b.restitution), soft }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Source {
+    pair: u32,
+    manifold: u32,
+    point: u8,
+    /// The speed at which it lands, if it does and can bounce.
+    landing: f64,
+}
+
+/// The rows of an island's contacts.
+#[derive(Debug, Default)]
+pub(crate) struct ContactRows {
+    jacobian: Jacobian<3>,
+    sources: Vec<Source>,
+}
+
+impl ContactRows {
+    pub fn clear(&mut self) {
+        self.sources.clear();
+    }
+
+    /// `lead` is how far ahead, in substeps, the bodies' new velocities should match those of what they ride on.
+    pub fn add_pair(
+        &mut self,
+        state: &State,
+        index: u32,
+        inertias: &Inertias,
+        substep: &Substep,
+        lead: f64,
+        problem: &mut Problem,
+    ) {
+        let (model, pair, h) = (inertias.model, &state.pairs[index as usize], substep.length);
+        let (a, b) = (state.body(pair.a), state.body(pair.b));
+        let outlook = Outlook::of(model, a, b, h);
+        let radius = model.form(a.form).radius;
+        let hard = Softness { stiffness: MODULUS * radius, damping: MODULUS * radius * SETTLING_TIME };
+        // Overlaps are undone at a pace that suits the body, so that it does not leap out.
+        let fastest = (2.0 * radius).clamp(0.02, 0.2);
+        let surfaces = [a, b].map(|body| {
+            if body.surface == Spatial::ZERO {
+                body.surface
+            } else {
+                body.surface.rotated(body.pose.rotation)
+            }
+        });
+        for (place, manifold) in pair.manifolds.iter().enumerate() {
+            let (law, normal) = (Law::of(model, a, b, manifold), manifold.normal);
+            let (first, second) = normal.any_orthonormal_pair();
+            let (spring, fastest) =
+                law.soft.map_or((hard, fastest), |soft| (shared(soft, pair, outlook.slop), f64::INFINITY));
+            let per_damping = 1.0 / (spring.stiffness * h + spring.damping);
+            let margin = outlook.margin(normal);
+            for (slot, point) in manifold.points().iter().enumerate().filter(|(_, point)| point.gap < margin)
+            {
+                let arms = [point.arm, point.arm + pair.seen.0];
+                let terms = &mut problem.contact_terms;
+                self.jacobian.add_body(
+                    inertias,
+                    pair.a,
+                    &[normal, first, second].map(|d| Spatial::force_at(d, arms[0])),
+                    terms,
+                );
+                self.jacobian.add_body(
+                    inertias,
+                    pair.b,
+                    &[normal, first, second].map(|d| Spatial::force_at(-d, arms[1])),
+                    terms,
+                );
+                let (span, speeds) = self.jacobian.finish(inertias, terms);
+                let response = |i: usize, k: usize| {
+                    terms[span.clone()].iter().map(|term| dot(&term.j[i], &term.j[k])).sum::<f64>()
+                };
+                let along = response(0, 0);
+                if along < IMMOVABLE {
+                    continue;
+                }
+                let mut slip = surfaces[0].at(arms[0]) - surfaces[1].at(arms[1]);
+                if manifold.count >= 3 {
+                    let curving = |k: usize, id: crate::BodyId, body| {
+                        curving(body, &inertias.movers[id.index()], surfaces[k], arms[k])
+                    };
+                    slip += (curving(0, pair.a, a) - curving(1, pair.b, b)) * (lead * h);
+                }
+                let mut wanted = if point.gap > 0.0 {
+                    -point.gap / h
+                } else {
+                    (-point.gap * spring.stiffness * per_damping).min(fastest)
+                };
+                let mut landing = 0.0;
+                if law.restitution > 0.0 && law.soft.is_none() {
+                    let closing = (b.motion.at(arms[1]) - a.motion.at(arms[0])).dot(normal);
+                    let gained = (-speeds[0] - closing).max(0.0);
+                    if point.landing > 0.0 {
+                        wanted = wanted.max(law.restitution * point.landing - gained);
+                    } else if closing > SLOWEST_BOUNCE + 2.0 * gained {
+                        landing = (closing * closing + 2.0 * gained / h * point.gap.max(0.0)).sqrt();
+                    }
+                }
+                // In a plane mechanism one tangent cannot move. A trace of response keeps the two solvable.
+                let (xx, yy) = (response(1, 1), response(2, 2));
+                let trace = 1e-9 * (xx + yy + along);
+                problem.contacts.push(Contact {
+                    target: [wanted - speeds[0], -slip.dot(first) - speeds[1], -slip.dot(second) - speeds[2]],
+                    give: per_damping / h,
+                    friction: law.friction,
+                    impulse: [point.force * h, point.friction.dot(first) * h, point.friction.dot(second) * h],
+                    normal: along,
+                    cross: [response(0, 1), response(0, 2)],
+                    tangent: [xx + trace, response(1, 2), yy + trace],
+                    terms: span,
+                });
+                self.sources.push(Source { pair: index, manifold: place as u32, point: slot as u8, landing });
+            }
+        }
+    }
+
+    /// Keeps the forces for the next solve, adds them to the step's impulses, and tells the bodies.
+    pub fn commit(&self, state: &mut State, pairs: &[u32], problem: &Problem, h: f64, movers: &mut [Mover]) {
+        for &pair in pairs {
+            for point in state.pairs[pair as usize].manifolds.iter_mut().flat_map(Manifold::points_mut) {
+                (point.force, point.friction, point.landing) = (0.0, Vec3::ZERO, 0.0);
+            }
+        }
+        let per_h = 1.0 / h;
+        for (source, contact) in
+            self.sources.iter().zip(&problem.contacts).filter(|(_, contact)| contact.impulse != [0.0; 3])
+        {
+            let pair = &mut state.pairs[source.pair as usize];
+            let manifold = &mut pair.manifolds[source.manifold as usize];
+            let (first, second) = manifold.normal.any_orthonormal_pair();
+            let friction = first * contact.impulse[1] + second * contact.impulse[2];
+            let impulse = manifold.normal * contact.impulse[0] + friction;
+            manifold.normal_impulse += contact.impulse[0];
+            manifold.impulse += impulse;
+            let point = &mut manifold.slots[usize::from(source.point)];
+            (point.force, point.friction, point.landing) =
+                (contact.impulse[0] * per_h, friction * per_h, source.landing);
+            movers[pair.a.index()].impulse += Spatial::force_at(impulse, point.arm);
+            movers[pair.b.index()].impulse -= Spatial::force_at(impulse, point.arm + pair.seen.0);
+        }
+    }
+}
+
+/// A soft surface's spring, shared between the points that touch.
+fn shared(soft: Softness, pair: &Pair, slop: f64) -> Softness {
+    let points = || pair.manifolds.iter().flat_map(Manifold::points);
+    let level = points().map(|point| point.gap).fold(f64::INFINITY, f64::min).max(0.0) + 0.01 * slop;
+    let count = points().filter(|point| point.gap <= level).count().max(1) as f64;
+    Softness { stiffness: soft.stiffness / count, damping: soft.damping / count }
+}
+
+/// The acceleration of a point of a body's surface if no speed changed. Friction between faces allows for it, or a
+/// box on a turntable would follow the tangent for each substep and creep outward.
+#[inline]
+fn curving(body: &Body, mover: &Mover, surface: Spatial, arm: Vec3) -> Vec3 {
+    let spin = body.motion.angular;
+    let own = if body.is_dynamic() { mover.curving.at(arm) } else { Vec3::ZERO };
+    own + spin.cross(spin.cross(arm)) + surface.angular.cross(surface.at(arm))
+}

@@ -1,0 +1,270 @@
+//! Augmented-Lagrangian Newton on the velocities.
+//!
+//! Given estimates `γ̄`, each row is softened by `ε = A / K`, which makes its impulse a function of `w`:
+//! `γ(w) = clamp((b - J w + ε γ̄) / (R + ε))`. The friction radius is held too, so `w - Jᵀ γ(w) = 0` is the
+//! minimum of a convex function, found by Newton's method with a line search. Then `γ̄ ← γ` and `K` grows, until
+//! the softening makes no difference. Starting from `γ̄ = 0` shares the load by least norm, which a grasp needs.
+
+use super::skyline::Skyline;
+use super::{Contact, Problem, Row, Term, dot, push, speeds};
+
+const FIRST_PENALTY: f64 = 300.0;
+const LAST_PENALTY: f64 = 3e6;
+const MOST_ROUNDS: usize = 24;
+const MOST_ITERATIONS: usize = 12;
+/// Products of 6 x 6 blocks in one factorisation: about 10 ms.
+const MOST_COST: usize = 300_000;
+
+/// A row or a contact during a round.
+#[derive(Clone, Copy, Debug)]
+struct Softened<const N: usize> {
+    /// The impulse is `clamp(offset - stiffness speed)`.
+    offset: [f64; N],
+    stiffness: [f64; N],
+    radius: f64,
+    speed: [f64; N],
+    /// How the speed changes along the search direction.
+    slope: [f64; N],
+}
+
+impl Softened<1> {
+    #[inline]
+    fn impulse(&self, row: &Row, along: f64) -> f64 {
+        (self.offset[0] - self.stiffness[0] * (self.speed[0] + along * self.slope[0]))
+            .min(row.high)
+            .max(row.low)
+    }
+}
+
+impl Softened<3> {
+    /// The impulse, and the share of the unbounded friction that is left of it.
+    #[inline]
+    fn impulse(&self, along: f64) -> ([f64; 3], f64) {
+        let [n, x, y] =
+            [0, 1, 2].map(|k| self.offset[k] - self.stiffness[k] * (self.speed[k] + along * self.slope[k]));
+        let square = x * x + y * y;
+        let share = match self.radius {
+            0.0 => 0.0,
+            radius if square <= radius * radius => 1.0,
+            radius => radius / square.sqrt(),
+        };
+        ([n.max(0.0), x * share, y * share], share)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Newton {
+    rows: Vec<Softened<1>>,
+    contacts: Vec<Softened<3>>,
+    hessian: Skyline,
+    direction: Vec<[f64; 6]>,
+}
+
+impl Newton {
+    /// Lays out the Hessian, and says whether it is small enough to factor.
+    pub fn is_affordable(&mut self, problem: &Problem) -> bool {
+        self.hessian.start_shape(problem.w.len());
+        for row in &problem.rows {
+            self.hessian.connect(problem.row_terms[row.terms.clone()].iter().map(|term| term.block));
+        }
+        for contact in &problem.contacts {
+            self.hessian.connect(problem.contact_terms[contact.terms.clone()].iter().map(|term| term.block));
+        }
+        problem.w.len() < 100 || self.hessian.cost() < MOST_COST
+    }
+
+    pub fn solve(&mut self, problem: &mut Problem, tolerance: f64) -> bool {
+        let mut penalty = FIRST_PENALTY;
+        for round in 0..MOST_ROUNDS {
+            self.soften(problem, penalty, if round == 0 { 0.0 } else { 1.0 });
+            let is_at_minimum =
+                self.minimise(problem, 0.1 * tolerance, if round == 0 { 3 } else { MOST_ITERATIONS });
+            let (softness, lag) = self.update_estimates(problem, penalty);
+            if is_at_minimum && round > 0 && softness.max(lag) <= tolerance {
+                return true;
+            }
+            if softness > 0.1 * tolerance.max(lag) {
+                penalty = (penalty * 10.0).min(LAST_PENALTY);
+            }
+        }
+        false
+    }
+
+    fn soften(&mut self, problem: &Problem, penalty: f64, trust: f64) {
+        self.rows.clear();
+        self.rows.extend(problem.rows.iter().map(|row| {
+            let softness = row.response / penalty;
+            let stiffness = 1.0 / (row.give + softness);
+            Softened {
+                offset: [(row.target + softness * trust * row.impulse) * stiffness],
+                stiffness: [stiffness],
+                radius: 0.0,
+                speed: speeds(&problem.row_terms[row.terms.clone()], &problem.w),
+                slope: [0.0],
+            }
+        }));
+        self.contacts.clear();
+        self.contacts.extend(problem.contacts.iter().map(|contact| {
+            let (normal, tangent) = (contact.normal / penalty, sliding_response(contact) / penalty);
+            let (softness, stiffness) =
+                ([normal, tangent, tangent], [1.0 / (contact.give + normal), 1.0 / tangent, 1.0 / tangent]);
+            Softened {
+                offset: [0, 1, 2]
+                    .map(|k| (contact.target[k] + softness[k] * trust * contact.impulse[k]) * stiffness[k]),
+                stiffness,
+                radius: contact.friction * contact.impulse[0],
+                speed: speeds(&problem.contact_terms[contact.terms.clone()], &problem.w),
+                slope: [0.0; 3],
+            }
+        }));
+    }
+
+    /// Newton's method on one convex problem. Says whether it got there.
+    fn minimise(&mut self, problem: &mut Problem, tolerance: f64, iterations: usize) -> bool {
+        // The imbalance `w - Jᵀ γ` moves no row faster than its length times this.
+        let responses = problem.rows.iter().filter(|row| row.low < row.high).map(|row| row.response);
+        let response =
+            responses.chain(problem.contacts.iter().map(|contact| contact.normal)).fold(0.0, f64::max);
+        for iteration in 0..=iterations {
+            self.direction.clear();
+            self.direction.extend(problem.w.iter().map(|w| w.map(|part| -part)));
+            for (row, soft) in problem.rows.iter().zip(&self.rows) {
+                push(&problem.row_terms[row.terms.clone()], [soft.impulse(row, 0.0)], &mut self.direction);
+            }
+            for (contact, soft) in problem.contacts.iter().zip(&self.contacts) {
+                push(&problem.contact_terms[contact.terms.clone()], soft.impulse(0.0).0, &mut self.direction);
+            }
+            let imbalance = self.direction.iter().map(|part| dot(part, part)).fold(0.0, f64::max);
+            if imbalance * response <= tolerance * tolerance {
+                return true;
+            }
+            if iteration < iterations {
+                self.factor_hessian(problem);
+                self.hessian.solve(&mut self.direction);
+                self.step_along_direction(problem);
+            }
+        }
+        false
+    }
+
+    /// `H = 1 + Jᵀ G J`, where `G = -dγ/dv`.
+    fn factor_hessian(&mut self, problem: &Problem) {
+        self.hessian.set_identity();
+        for (row, soft) in problem.rows.iter().zip(&self.rows) {
+            let impulse = soft.impulse(row, 0.0);
+            if row.low < impulse && impulse < row.high {
+                let terms = &problem.row_terms[row.terms.clone()];
+                add_terms(&mut self.hessian, terms, |j| [j[0].map(|part| part * soft.stiffness[0])]);
+            }
+        }
+        for (contact, soft) in problem.contacts.iter().zip(&self.contacts) {
+            let ([normal, x, y], share) = soft.impulse(0.0);
+            if normal == 0.0 && share == 0.0 {
+                continue;
+            }
+            let (normal, tangent) =
+                (if normal > 0.0 { soft.stiffness[0] } else { 0.0 }, soft.stiffness[1] * share);
+            // Sliding friction can only turn: it has no stiffness along itself.
+            let turning =
+                if share < 1.0 && share > 0.0 { tangent / (x * x + y * y).max(1e-300) } else { 0.0 };
+            let [xx, xy, yy] = [tangent - turning * x * x, -turning * x * y, tangent - turning * y * y];
+            add_terms(&mut self.hessian, &problem.contact_terms[contact.terms.clone()], |j| {
+                let mix = |a: f64, b: f64| std::array::from_fn(|i| a * j[1][i] + b * j[2][i]);
+                [j[0].map(|part| part * normal), mix(xx, xy), mix(xy, yy)]
+            });
+        }
+        self.hessian.factor();
+    }
+
+    /// Moves `w` to where the cost stops falling. Its slope along the line only ever rises.
+    fn step_along_direction(&mut self, problem: &mut Problem) {
+        for (row, soft) in problem.rows.iter().zip(&mut self.rows) {
+            soft.slope = speeds(&problem.row_terms[row.terms.clone()], &self.direction);
+        }
+        for (contact, soft) in problem.contacts.iter().zip(&mut self.contacts) {
+            soft.slope = speeds(&problem.contact_terms[contact.terms.clone()], &self.direction);
+        }
+        let own: f64 = self.direction.iter().zip(&problem.w).map(|(d, w)| dot(d, w)).sum();
+        let length: f64 = self.direction.iter().map(|d| dot(d, d)).sum();
+        // The slope of the cost, and the slope of that.
+        let slope_at = |along: f64| {
+            let (mut slope, mut bend) = (own + along * length, length);
+            for (row, soft) in problem.rows.iter().zip(&self.rows) {
+                let impulse = soft.impulse(row, along);
+                slope -= impulse * soft.slope[0];
+                if row.low < impulse && impulse < row.high {
+                    bend += soft.stiffness[0] * soft.slope[0] * soft.slope[0];
+                }
+            }
+            for soft in &self.contacts {
+                let (([normal, x, y], share), [dn, dx, dy]) = (soft.impulse(along), soft.slope);
+                slope -= normal * dn + x * dx + y * dy;
+                bend += if normal > 0.0 { soft.stiffness[0] * dn * dn } else { 0.0 };
+                let across = (x * dy - y * dx) / soft.radius.max(1e-150);
+                bend +=
+                    soft.stiffness[1] * share * if share < 1.0 { across * across } else { dx * dx + dy * dy };
+            }
+            (slope, bend)
+        };
+        let enough = 0.01 * slope_at(0.0).0.abs();
+        let (mut along, mut low, mut high) = (1.0, 0.0, f64::INFINITY);
+        for _ in 0..30 {
+            let (slope, bend) = slope_at(along);
+            if slope.abs() <= enough {
+                break;
+            }
+            *(if slope < 0.0 { &mut low } else { &mut high }) = along;
+            let next = along - slope / bend;
+            along = if low < next && next < high { next } else { 0.5 * (low + high.min(4.0 * along)) };
+        }
+        for (w, d) in problem.w.iter_mut().zip(&self.direction) {
+            (0..6).for_each(|i| w[i] += along * d[i]);
+        }
+        self.rows.iter_mut().for_each(|soft| soft.speed[0] += along * soft.slope[0]);
+        self.contacts.iter_mut().for_each(|soft| (0..3).for_each(|k| soft.speed[k] += along * soft.slope[k]));
+    }
+
+    /// `γ̄ ← γ`. Returns the error in speed from the softening, and that from holding the friction radius.
+    fn update_estimates(&self, problem: &mut Problem, penalty: f64) -> (f64, f64) {
+        let (mut softness, mut lag) = (0.0f64, 0.0f64);
+        for (row, soft) in problem.rows.iter_mut().zip(&self.rows) {
+            let impulse = soft.impulse(row, 0.0);
+            softness = softness.max((impulse - row.impulse).abs() * row.response);
+            row.impulse = impulse;
+        }
+        for (contact, soft) in problem.contacts.iter_mut().zip(&self.contacts) {
+            let ((impulse, share), old, sliding) =
+                (soft.impulse(0.0), contact.impulse, sliding_response(contact));
+            let along = (impulse[1] - old[1]).abs().max((impulse[2] - old[2]).abs());
+            softness = softness.max((impulse[0] - old[0]).abs() * contact.normal).max(along * sliding);
+            // With its true radius, friction would be smaller by this much, or larger by what the slip calls for.
+            let (radius, used) =
+                (contact.friction * impulse[0], (impulse[1] * impulse[1] + impulse[2] * impulse[2]).sqrt());
+            let slip =
+                (soft.speed[1] - contact.target[1]).abs().max((soft.speed[2] - contact.target[2]).abs());
+            let short = if share < 1.0 { ((radius - used) * sliding).min(slip) } else { 0.0 };
+            lag = lag.max(short).max((used - radius) * sliding);
+            contact.impulse = impulse;
+        }
+        (softness / penalty, lag)
+    }
+}
+
+#[inline]
+fn sliding_response(contact: &Contact) -> f64 {
+    0.5 * (contact.tangent[0] + contact.tangent[2])
+}
+
+#[inline]
+fn add_terms<const N: usize>(
+    hessian: &mut Skyline,
+    terms: &[Term<N>],
+    weigh: impl Fn(&[[f64; 6]; N]) -> [[f64; 6]; N],
+) {
+    for row in terms {
+        let weighed = weigh(&row.j);
+        for column in terms.iter().filter(|column| column.block <= row.block) {
+            hessian.add(row.block, column.block, &weighed, &column.j);
+        }
+    }
+}

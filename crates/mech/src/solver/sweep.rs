@@ -1,0 +1,63 @@
+//! Projected Gauss-Seidel: each row in turn is solved as if the others stood still.
+
+use super::{Contact, Problem, push, speeds};
+
+impl Problem {
+    /// One pass over all rows. Returns the largest speed that it had to correct.
+    pub(super) fn sweep(&mut self) -> f64 {
+        let mut residual = 0.0f64;
+        for row in &mut self.rows {
+            let terms = &self.row_terms[row.terms.clone()];
+            let [speed] = speeds(terms, &self.w);
+            let stiffness = row.response + row.give;
+            let wanted = row.impulse + (row.target - row.give * row.impulse - speed) * (1.0 / stiffness);
+            let change = wanted.min(row.high).max(row.low) - row.impulse;
+            if change != 0.0 {
+                row.impulse += change;
+                push(terms, [change], &mut self.w);
+                residual = residual.max(change.abs() * stiffness);
+            }
+        }
+        for contact in &mut self.contacts {
+            let terms = &self.contact_terms[contact.terms.clone()];
+            let (speed, old) = (speeds(terms, &self.w), contact.impulse);
+            let stiffness = contact.normal + contact.give;
+            let normal = (old[0]
+                + (contact.target[0] - contact.give * old[0] - speed[0]) * (1.0 / stiffness))
+                .max(0.0);
+            if normal == 0.0 && old == [0.0; 3] {
+                continue;
+            }
+            let slip =
+                [1, 2].map(|k| speed[k] + contact.cross[k - 1] * (normal - old[0]) - contact.target[k]);
+            let [first, second] = friction(contact, slip, contact.friction * normal);
+            contact.impulse = [normal, first, second];
+            let change = [normal - old[0], first - old[1], second - old[2]];
+            push(terms, change, &mut self.w);
+            let [a, b, c] = contact.tangent;
+            let along = (a * change[1] + b * change[2]).abs().max((b * change[1] + c * change[2]).abs());
+            residual = residual.max(along.max(change[0].abs() * stiffness));
+        }
+        residual
+    }
+}
+
+/// The impulse that stops the slip if it lies within `radius`. Otherwise Coulomb's law wants the slip that is left
+/// to oppose it, `v = -λ γ`, so `γ = (A + λ)⁻¹ (A γ₀ - v₀)`; `λ` is taken from the present slip.
+#[inline]
+fn friction(contact: &Contact, slip: [f64; 2], radius: f64) -> [f64; 2] {
+    if radius <= 0.0 {
+        return [0.0; 2];
+    }
+    let ([a, b, c], [_, x, y]) = (contact.tangent, contact.impulse);
+    let (p, q) = (a * x + b * y - slip[0], b * x + c * y - slip[1]);
+    let adjugate = |lambda: f64| [(c + lambda) * p - b * q, (a + lambda) * q - b * p];
+    let inverse = 1.0 / (a * c - b * b);
+    let stuck = adjugate(0.0).map(|part| part * inverse);
+    if stuck[0] * stuck[0] + stuck[1] * stuck[1] <= radius * radius {
+        return stuck;
+    }
+    let [x, y] = adjugate((slip[0] * slip[0] + slip[1] * slip[1]).sqrt() / radius.max(1e-100));
+    let scale = radius / (x * x + y * y).sqrt().max(f64::MIN_POSITIVE);
+    [x * scale, y * scale]
+}

@@ -1,0 +1,243 @@
+//! Takes one island through a step.
+
+use super::{Island, pace, sleep};
+use crate::BodyId;
+use crate::algebra::Spatial;
+use crate::collide::{Narrow, Outlook};
+use crate::dynamics::{Mover, Substep, TreeWork, free, move_tree};
+use crate::model::Model;
+use crate::rows::{ContactRows, Frames, Inertias, JointRows, Law};
+use crate::solver::{Outcome, Problem, Solver};
+use crate::state::State;
+
+/// The buffers of the island in hand. Its methods are the stages of a substep, in order.
+pub(crate) struct Work {
+    pub narrow: Narrow,
+    pub movers: Vec<Mover>,
+    trees: Vec<TreeWork>,
+    /// The island's free bodies and trees, and how many blocks of `w` they fill.
+    free: Vec<BodyId>,
+    island_trees: Vec<usize>,
+    blocks: usize,
+    joints: JointRows,
+    contacts: ContactRows,
+    problem: Problem,
+    solver: Solver,
+}
+
+impl Work {
+    pub fn new(model: &Model) -> Work {
+        Work {
+            narrow: Narrow::default(),
+            movers: Vec::new(),
+            trees: model.trees.iter().map(|tree| TreeWork::new(model, tree)).collect(),
+            free: Vec::new(),
+            island_trees: Vec::new(),
+            blocks: 0,
+            joints: JointRows::new(model),
+            contacts: ContactRows::default(),
+            problem: Problem::default(),
+            solver: Solver::default(),
+        }
+    }
+
+    pub(super) fn start(&mut self, state: &State) {
+        self.movers.resize(state.bodies.len(), Mover::default());
+    }
+
+    pub(super) fn advance(&mut self, model: &Model, state: &mut State, island: &Island) {
+        if let ([id], [], true) = (&island.bodies[..], &island.pairs[..], island.is_loose()) {
+            let body = &mut state.bodies[id.index()];
+            free::fly(body, model.form(body.form), state.gravity, model.settings.step);
+        } else {
+            self.enter(model, state, island);
+            self.advance_rigid(model, state, island);
+        }
+        sleep::consider(model, state, island);
+    }
+
+    fn advance_rigid(&mut self, model: &Model, state: &mut State, island: &Island) {
+        let step = model.settings.step;
+        let mut is_calm = island.bodies.iter().all(|&id| state.body(id).is_calm);
+        let mut elapsed = 0.0;
+        loop {
+            let (left, longest) = (step - elapsed, pace::longest_substep(model, state, island));
+            let count = (left / longest.min(model.settings.max_substep) + 0.999) as u32;
+            let mut substep = Substep::new(elapsed, left / f64::from(count.max(1)), step);
+            let stride = (is_calm && count > 1 && left <= longest).then(|| Substep::new(elapsed, left, step));
+            if elapsed > 0.0 {
+                self.collide(model, state, island, &stride.unwrap_or(substep));
+            }
+            let lead = if is_calm && island.is_loose() { 1.0 } else { 0.5 };
+            let stride = stride.filter(|stride| {
+                self.solve(model, state, island, stride, Some(lead)) != Outcome::Unconverged
+                    && self.is_steady(model, state, island, stride.length)
+            });
+            if let Some(stride) = stride {
+                substep = stride;
+            } else {
+                if self.solve(model, state, island, &substep, Some(lead)) == Outcome::Unconverged {
+                    state.counts.unconverged += 1;
+                    state.counts.last_unconverged = island.bodies.last().copied();
+                }
+                is_calm = self.is_steady(model, state, island, substep.length);
+            }
+            self.contacts.commit(state, &island.pairs, &self.problem, substep.length, &mut self.movers);
+            self.integrate(model, state, island, &substep, is_calm && island.is_loose());
+            elapsed += substep.length;
+            if substep.to == 1.0 {
+                break;
+            }
+        }
+        island.bodies.iter().for_each(|id| state.bodies[id.index()].is_calm = is_calm);
+    }
+
+    /// Numbers the island's blocks and clears the means that its substeps add up.
+    pub fn enter(&mut self, model: &Model, state: &mut State, island: &Island) {
+        self.free.clear();
+        self.island_trees.clear();
+        self.blocks = 0;
+        for &id in &island.bodies {
+            match model.link_of(id).map(|link| &model.links[link]) {
+                None => {
+                    self.free.push(id);
+                    self.movers[id.index()].block = self.blocks as u32;
+                    self.blocks += 1;
+                }
+                Some(link) if link.parent.is_none() => {
+                    let tree = &mut self.trees[link.tree as usize];
+                    self.island_trees.push(link.tree as usize);
+                    tree.block = self.blocks as u32;
+                    self.blocks += tree.size().div_ceil(6);
+                }
+                Some(_) => {}
+            }
+        }
+        for &joint in &island.joints {
+            let joint = &mut state.joints[joint as usize];
+            (joint.effort, joint.reaction) = (0.0, Spatial::ZERO);
+        }
+        island.couplings.iter().for_each(|&coupling| state.couplings[coupling as usize].effort = 0.0);
+        for &tie in &island.ties {
+            state.ties[tie as usize].iter_mut().for_each(|tie| tie.reaction = Spatial::ZERO);
+        }
+    }
+
+    /// Renews the island's manifolds. At the start of a step they are fresh already.
+    pub fn collide(&mut self, model: &Model, state: &mut State, island: &Island, substep: &Substep) {
+        for &pair in &island.pairs {
+            let pair = &mut state.pairs[pair as usize];
+            let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
+            let outlook = Outlook::of(model, a, b, substep.length);
+            self.narrow.update(model, &state.bodies, pair, substep.elapsed, &outlook);
+        }
+    }
+
+    /// Finds the velocities at the end of a substep, and changes nothing yet but for joints that break.
+    /// Without a `lead` (see [`ContactRows::add_pair`]) there are no contact rows.
+    pub fn solve(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        island: &Island,
+        substep: &Substep,
+        lead: Option<f64>,
+    ) -> Outcome {
+        for &id in &self.free {
+            let body = state.body(id);
+            free::prepare(
+                body,
+                model.form(body.form),
+                state.gravity,
+                substep.length,
+                &mut self.movers[id.index()],
+            );
+        }
+        for &tree in &self.island_trees {
+            self.trees[tree].prepare(model, &model.trees[tree], state, substep, &mut self.movers);
+        }
+        let outcome = loop {
+            let inertias =
+                Inertias { model, bodies: &state.bodies, movers: &self.movers, trees: &self.trees };
+            self.problem.clear(self.blocks);
+            self.joints.build(state, island, &inertias, substep, &mut self.problem);
+            self.contacts.clear();
+            for (&pair, lead) in island.pairs.iter().filter_map(|pair| Some((pair, lead?))) {
+                self.contacts.add_pair(state, pair, &inertias, substep, lead, &mut self.problem);
+            }
+            let tolerance = model.settings.tolerance * substep.length;
+            let outcome = self.solver.solve(&mut self.problem, tolerance, model.settings.sweeps);
+            if !self.joints.sum_and_break(model, state, island, &self.problem, substep.length) {
+                break outcome;
+            }
+        };
+        self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
+        state.counts.substeps += 1;
+        state.counts.newton += u64::from(outcome != Outcome::Swept);
+        outcome
+    }
+
+    fn is_steady(&self, model: &Model, state: &State, island: &Island, h: f64) -> bool {
+        // Only between hard, flat faces do forces stay the same while bodies move.
+        let is_plain = |&pair: &u32| {
+            let pair = &state.pairs[pair as usize];
+            let (a, b) = (state.body(pair.a), state.body(pair.b));
+            pair.manifolds
+                .iter()
+                .all(|manifold| manifold.is_flat && Law::of(model, a, b, manifold).soft.is_none())
+        };
+        let may_accelerate = island.is_loose() && island.pairs.iter().all(is_plain);
+        self.island_trees.iter().all(|&tree| pace::are_steady(model, &self.trees[tree].change, h))
+            && self.free.iter().all(|&id| {
+                let mover = &self.movers[id.index()];
+                let new = free::solved_motion(mover, &self.problem.w[mover.block as usize]);
+                pace::is_steady(model, state.body(id), new, h, may_accelerate)
+            })
+    }
+
+    /// Records the joints' forces and moves the island. `is_steady` moves its free bodies at their mean velocity.
+    pub fn integrate(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        island: &Island,
+        substep: &Substep,
+        is_steady: bool,
+    ) {
+        let h = substep.length;
+        self.joints.commit(model, state, island, &self.problem, substep, &mut self.movers);
+        for &index in &self.island_trees {
+            let tree = &model.trees[index];
+            self.trees[index].commit(model, tree, state, h, &mut self.movers, &self.joints.axial);
+            move_tree(model, tree, state, h);
+        }
+        for &id in &self.free {
+            let (body, mover) = (&mut state.bodies[id.index()], &self.movers[id.index()]);
+            let w = &self.problem.w[mover.block as usize];
+            let is_flying = *w == [0.0; 6] && island.is_loose() && body.applied == Spatial::ZERO;
+            free::advance(
+                body,
+                model.form(body.form),
+                free::solved_motion(mover, w),
+                h,
+                is_steady || is_flying,
+            );
+        }
+        for &id in &island.bodies {
+            let body = &mut state.bodies[id.index()];
+            // A blow's tension is over before it could make anything shiver, so the value may only double.
+            let most = 2.0 * body.tension + body.moments.min_element() / (h * h);
+            body.tension = self.movers[id.index()].tension.min(most).max(0.5 * body.tension);
+            body.sweep_speed = model.form(body.form).sweep_speed(&body.pose, &body.motion);
+        }
+        for index in island.joints.iter().map(|&joint| joint as usize) {
+            let joint = &model.joints[index];
+            if joint.has_axis() && !joint.is_in_tree() {
+                let (frames, now) =
+                    (Frames::of_joint(joint, &state.bodies, substep.elapsed + h), &mut state.joints[index]);
+                now.velocity = frames.speed();
+                now.position = frames.position(joint, now.position + now.velocity * h);
+            }
+        }
+    }
+}

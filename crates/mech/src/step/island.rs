@@ -1,0 +1,111 @@
+//! Groups the awake bodies that can act on each other in this step. Each group is solved on its own.
+
+use crate::BodyId;
+use crate::model::Model;
+use crate::state::{Activity, State};
+
+#[derive(Debug, Default)]
+pub(crate) struct Island {
+    /// Breadth first, reversed, which keeps the solver's matrix narrow.
+    pub bodies: Vec<BodyId>,
+    pub pairs: Vec<u32>,
+    pub joints: Vec<u32>,
+    pub couplings: Vec<u32>,
+    pub ties: Vec<u32>,
+}
+
+impl Island {
+    /// Whether it has only free bodies and contacts.
+    pub fn is_loose(&self) -> bool {
+        self.joints.is_empty() && self.ties.is_empty()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Islands {
+    island: Island,
+    /// Marks each body and each coupling that this step has reached.
+    mark: u64,
+    bodies: Vec<u64>,
+    couplings: Vec<u64>,
+    seed: usize,
+}
+
+/// Visits the bodies at the far ends of a body's joints, gears and ties.
+#[inline]
+pub(super) fn joined_to(model: &Model, state: &State, id: BodyId, mut visit: impl FnMut(BodyId)) {
+    let mut ends = |body: BodyId, body2: Option<BodyId>| {
+        std::iter::once(body).chain(body2).filter(|&other| other != id).for_each(&mut visit);
+    };
+    for &joint in model.joints_at(id).iter().filter(|&&joint| !state.joints[joint as usize].is_broken) {
+        let geared =
+            model.couplings_at[joint as usize].iter().flat_map(|&c| &model.couplings[c as usize].terms);
+        for joint in std::iter::once(joint as usize).chain(geared.map(|(joint, _)| joint.index())) {
+            ends(model.joints[joint].def.body, model.joints[joint].def.body2);
+        }
+    }
+    for tie in state.ties.iter().flatten().filter(|tie| tie.body == id || tie.body2 == Some(id)) {
+        ends(tie.body, tie.body2);
+    }
+}
+
+impl Islands {
+    pub fn new(model: &Model) -> Islands {
+        Islands { couplings: vec![0; model.couplings.len()], ..Islands::default() }
+    }
+
+    pub fn start(&mut self, state: &State) {
+        self.mark += 1;
+        self.bodies.resize(state.bodies.len(), 0);
+        self.seed = 0;
+    }
+
+    #[inline]
+    pub fn has_visited(&self, id: BodyId) -> bool {
+        self.bodies[id.index()] == self.mark
+    }
+
+    pub fn next(&mut self, model: &Model, state: &State) -> Option<&Island> {
+        let is_new = |&id: &BodyId| state.body(id).activity == Activity::Awake && !self.has_visited(id);
+        self.seed += state.listed[self.seed..].iter().position(is_new)?;
+        let Island { bodies, pairs, joints, couplings, ties } = &mut self.island;
+        bodies.clear();
+        [&mut *pairs, joints, couplings, ties].into_iter().for_each(Vec::clear);
+        let mut reach = |bodies: &mut Vec<BodyId>, id: BodyId| {
+            if self.bodies[id.index()] != self.mark && state.body(id).is_dynamic() {
+                self.bodies[id.index()] = self.mark;
+                bodies.push(id);
+            }
+        };
+        reach(bodies, state.listed[self.seed]);
+        let mut next = 0;
+        while let Some(&id) = bodies.get(next) {
+            next += 1;
+            // Of two dynamic ends, the first lists what is between them.
+            let lists = |first: BodyId| first == id || !state.body(first).is_dynamic();
+            for &index in &state.body(id).pairs {
+                let pair = &state.pairs[index as usize];
+                if pair.is_live {
+                    reach(bodies, pair.other(id));
+                    pairs.extend(lists(pair.a).then_some(index));
+                }
+            }
+            joined_to(model, state, id, |other| reach(bodies, other));
+            for &index in model.joints_at(id).iter().filter(|&&joint| !state.joints[joint as usize].is_broken)
+            {
+                joints.extend(lists(model.joints[index as usize].def.body).then_some(index));
+                for &coupling in &model.couplings_at[index as usize] {
+                    if std::mem::replace(&mut self.couplings[coupling as usize], self.mark) != self.mark {
+                        couplings.push(coupling);
+                    }
+                }
+            }
+            for (index, tie) in (0..).zip(&state.ties).filter_map(|(index, tie)| Some((index, tie.as_ref()?)))
+            {
+                ties.extend(((tie.body == id || tie.body2 == Some(id)) && lists(tie.body)).then_some(index));
+            }
+        }
+        bodies.reverse();
+        Some(&self.island)
+    }
+}

@@ -1,0 +1,66 @@
+//! How long an island's substeps are.
+//!
+//! While its acceleration changes, an island takes substeps of `max_substep` or less, so a long scan is as accurate
+//! as a short one. While it is steady, the rest of the step is tried in one stride, which stands only if the
+//! acceleration turns out to have stayed the same.
+
+use super::Island;
+use crate::algebra::Spatial;
+use crate::model::Model;
+use crate::state::{Body, State};
+
+/// Radians in a substep, for a jointed body and for a free one.
+const LINK_TURN: f64 = 0.04;
+const FREE_TURN: f64 = 0.1;
+/// Times `max_substep` is divided at most.
+const FINEST: f64 = 64.0;
+/// In m/s over a step: a change of velocity that counts as none.
+const STEADY: f64 = 5e-5;
+
+/// The longest substep for which straight lines stand in well for the arcs that things move on.
+pub(super) fn longest_substep(model: &Model, state: &State, island: &Island) -> f64 {
+    let mut rate = 0.0f64;
+    for &id in &island.bodies {
+        let body = state.body(id);
+        let turning = match model.link_of(id).map(|link| &model.links[link]) {
+            Some(link) if link.is_rotor => {
+                body.sweep_speed / model.form(body.form).radius / (4.0 * FREE_TURN)
+            }
+            None if model.joints_at(id).is_empty() => {
+                body.sweep_speed / model.form(body.form).radius / FREE_TURN
+            }
+            _ => body.motion.angular.length() / LINK_TURN,
+        };
+        rate = rate.max(turning);
+    }
+    for pair in island.pairs.iter().map(|&pair| &state.pairs[pair as usize]) {
+        if pair.manifolds.is_empty() || pair.manifolds.iter().any(|manifold| !manifold.is_flat) {
+            let (a, b) = (state.body(pair.a), state.body(pair.b));
+            let size = model.form(a.form).size.max(0.25 * model.form(a.form).radius);
+            rate = rate.max(4.0 * (a.motion.linear - b.motion.linear).length() / size);
+        }
+    }
+    for joint in island.joints.iter().map(|&joint| &model.joints[joint as usize]) {
+        if let crate::JointKind::Pin { length } = joint.def.kind {
+            rate = rate.max(state.body(joint.def.body).motion.linear.length() / length / LINK_TURN);
+        }
+    }
+    (1.0 / rate).max(model.settings.max_substep / FINEST)
+}
+
+/// Whether a free body that ends a substep of `h` with the motion `new` is as steady as a stride needs. A loose
+/// body may keep up an acceleration along a straight line; a jointed one must have none.
+#[inline]
+pub(super) fn is_steady(model: &Model, body: &Body, new: Spatial, h: f64, may_accelerate: bool) -> bool {
+    let (change, allowed) = (new - body.motion, STEADY * h / model.settings.step);
+    let expected = if may_accelerate { body.acceleration.linear * h } else { crate::Vec3::ZERO };
+    let radius = model.form(body.form).radius;
+    (change.linear - expected).length_squared() <= allowed * allowed + 4e-4 * expected.length_squared()
+        && change.angular.length_squared() * radius * radius <= allowed * allowed
+}
+
+/// The same for the coordinates of a tree.
+#[inline]
+pub(super) fn are_steady(model: &Model, changes: &[f64], h: f64) -> bool {
+    changes.iter().all(|change| change.abs() <= STEADY * h / model.settings.step)
+}
