@@ -19,9 +19,9 @@ use crate::{Analog, Drives, EEPROM_BYTES, Firmware, Pin, PinChange};
 const COMPARATOR_PERIOD: Time = Time::from_micros(4);
 const SHORTEST_LEAD: Time = Time::from_micros(16);
 
-/// All that affects the future.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct State {
+/// All that affects the future. It can be saved whenever it is not ahead.
+#[derive(Serialize, Deserialize)]
+pub struct Mcu {
     chip: Box<Chip>,
     /// How far the chip has run.
     reached: Time,
@@ -29,63 +29,78 @@ pub struct State {
     lead: Time,
     /// The drives of the last change that was handed out.
     drives: Drives,
+    #[serde(skip)]
+    scratch: Option<Scratch>,
 }
 
-pub struct Mcu {
-    firmware: Arc<Firmware>,
-    state: State,
-    /// The firmware's program, with any pages that it has rewritten.
+struct Scratch {
+    /// The program as it was flashed, and with any pages that it has rewritten since.
+    flashed: Arc<Program>,
     program: Arc<Program>,
     /// The chip as it was before it ran ahead, and when that was.
-    checkpoint: (Box<Chip>, Time),
+    checkpoint: Box<Chip>,
+    checkpoint_time: Time,
     patience: Patience,
+}
+
+impl Scratch {
+    fn new(firmware: &Firmware, chip: &Chip) -> Scratch {
+        let mut scratch = Scratch {
+            flashed: firmware.program.clone(),
+            program: firmware.program.clone(),
+            checkpoint: Box::new(chip.clone()),
+            checkpoint_time: Time::ZERO,
+            patience: Patience::EAGER,
+        };
+        scratch.reload_program(chip);
+        scratch
+    }
+
+    fn reload_program(&mut self, chip: &Chip) {
+        self.program = self.flashed.clone();
+        if chip.flash.is_rewritten() {
+            chip.flash.patch(Arc::make_mut(&mut self.program));
+        }
+    }
+
+    /// Gives the time reached.
+    fn run(&mut self, chip: &mut Chip, until: Time) -> Time {
+        let first_stop = |chip: &Chip| {
+            let stop = chip.ports.changes.iter().find(|change| change.is_stop);
+            stop.map_or(until, |change| change.time.min(until))
+        };
+        if chip.trap.is_none() {
+            chip.limit = chip.clock.cycle(first_stop(chip));
+            chip.run(&self.program, &mut self.patience);
+        }
+        while chip.flash.has_news {
+            chip.flash.rewrite(Arc::make_mut(&mut self.program));
+            chip.run(&self.program, &mut self.patience);
+        }
+        first_stop(chip).min(if chip.trap.is_some() { chip.clock.time(chip.cycle) } else { Time::NEVER })
+    }
 }
 
 impl Mcu {
     /// At time zero, just out of reset. `wired` is the set of pins that are part of a circuit.
-    pub fn new(firmware: Arc<Firmware>, wired: u32) -> Mcu {
+    pub fn new(firmware: &Firmware, wired: u32) -> Mcu {
         let chip = Box::new(Chip::new(Eeprom(firmware.eeprom), Ports::new(wired)));
-        Mcu {
-            program: firmware.program.clone(),
-            firmware,
-            checkpoint: (chip.clone(), Time::ZERO),
-            state: State { chip, reached: Time::ZERO, lead: Time::NEVER, drives: Drives::default() },
-            patience: Patience::EAGER,
-        }
+        Mcu { chip, reached: Time::ZERO, lead: Time::NEVER, drives: Drives::default(), scratch: None }
     }
 
     /// Runs every turn of a waiting loop. Results are the same, which is what this is there to show.
-    pub fn never_skip(&mut self) {
-        self.patience = Patience::ENDLESS;
-    }
-
-    /// Whole only while the chip is not ahead.
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
-    pub fn restore(&mut self, state: State) {
-        self.state = state;
-        self.patience = Patience::EAGER;
-        self.reload_program();
-    }
-
-    fn reload_program(&mut self) {
-        self.program = self.firmware.program.clone();
-        if self.state.chip.flash.is_rewritten() {
-            self.state.chip.flash.patch(Arc::make_mut(&mut self.program));
-        }
+    pub fn never_skip(&mut self, firmware: &Firmware) {
+        self.scratch = Some(Scratch { patience: Patience::ENDLESS, ..Scratch::new(firmware, &self.chip) });
     }
 
     /// Runs from `now` towards `until`, and gives the time at which the circuit has to meet it.
-    pub fn run_ahead(&mut self, now: Time, until: Time) -> Result<Time, Fault> {
-        let State { chip, reached, lead, drives } = &mut self.state;
+    pub fn run_ahead(&mut self, firmware: &Firmware, now: Time, until: Time) -> Result<Time, Fault> {
+        let Mcu { chip, reached, lead, drives, scratch } = self;
+        let scratch = scratch.get_or_insert_with(|| Scratch::new(firmware, chip));
         if *reached <= now {
             let mut until = until;
-            if chip.ports.wired != 0 {
-                self.checkpoint.0.clone_from(chip);
-                self.checkpoint.1 = now;
-            }
+            scratch.checkpoint.clone_from(chip);
+            scratch.checkpoint_time = now;
             if chip.ports.wired & !drives.output != 0 {
                 until = until.min(now + *lead);
                 *lead = *lead * 2;
@@ -93,55 +108,34 @@ impl Mcu {
             if chip.is_comparing_wired_pins() {
                 until = until.min(now + COMPARATOR_PERIOD);
             }
-            self.run(until);
+            *reached = scratch.run(chip, until);
         }
-        match &self.state.chip.trap {
+        match &chip.trap {
             // An input may yet send the program another way, so the circuit catches up first.
-            Some(trap) if self.state.reached <= now => Err(Fault::new(format!(
-                "{}, at {}",
-                trap.message,
-                self.firmware.describe(2 * u32::from(trap.pc))
-            ))),
-            _ => Ok(self.state.reached.min(until)),
+            Some(trap) if *reached <= now => {
+                Err(Fault::new(format!("{}, at {}", trap.message, firmware.describe(2 * u32::from(trap.pc)))))
+            }
+            _ => Ok(until.min(*reached)),
         }
-    }
-
-    fn run(&mut self, until: Time) {
-        let chip = &mut *self.state.chip;
-        if chip.trap.is_some() {
-            return;
-        }
-        let first_stop = |chip: &Chip| {
-            let stop = chip.ports.changes.iter().find(|change| change.is_stop);
-            stop.map_or(until, |change| change.time.min(until))
-        };
-        chip.limit = chip.clock.cycle(first_stop(chip));
-        chip.run(&self.program, &mut self.patience);
-        while chip.flash.has_news {
-            chip.flash.rewrite(Arc::make_mut(&mut self.program));
-            chip.run(&self.program, &mut self.patience);
-        }
-        let trapped = if chip.trap.is_some() { chip.clock.time(chip.cycle) } else { Time::NEVER };
-        self.state.reached = first_stop(chip).min(trapped);
     }
 
     /// Makes a change from outside at `now`.
     fn interfere(&mut self, now: Time, change: impl FnOnce(&mut Chip)) {
-        if self.is_ahead_of(now) {
-            let was_rewritten = self.state.chip.flash.is_rewritten();
-            self.state.chip.clone_from(&self.checkpoint.0);
+        if let Some(scratch) = self.scratch.as_mut().filter(|_| self.reached > now) {
+            let was_rewritten = self.chip.flash.is_rewritten();
+            self.chip.clone_from(&scratch.checkpoint);
             if was_rewritten {
-                self.reload_program();
+                scratch.reload_program(&self.chip);
             }
-            self.state.lead = ((now - self.checkpoint.1) * 2).max(SHORTEST_LEAD);
-            self.run(now);
+            self.lead = ((now - scratch.checkpoint_time) * 2).max(SHORTEST_LEAD);
+            self.reached = scratch.run(&mut self.chip, now);
         }
-        change(&mut self.state.chip);
-        self.state.chip.refresh();
+        change(&mut self.chip);
+        self.chip.refresh();
     }
 
     pub fn is_ahead_of(&self, now: Time) -> bool {
-        self.state.reached > now
+        self.reached > now
     }
 
     /// What the outside does to a pin. `None` leaves it to its pull-up. An output keeps its own level.
@@ -150,10 +144,10 @@ impl Mcu {
             pin.put(&mut chip.ports.given, level.is_some());
             pin.put(&mut chip.ports.outside, level == Some(true));
         };
-        let stays_output = pin.is_in(self.state.drives.output & self.state.chip.ports.drives.output);
+        let stays_output = pin.is_in(self.drives.output & self.chip.ports.drives.output);
         if stays_output && self.is_ahead_of(now) {
-            note(&mut self.state.chip);
-            note(&mut self.checkpoint.0);
+            note(&mut self.chip);
+            self.scratch.iter_mut().for_each(|scratch| note(&mut scratch.checkpoint));
         } else {
             self.interfere(now, |chip| {
                 note(chip);
@@ -195,8 +189,8 @@ impl Mcu {
     /// The next change of the pins that has happened by `now`. Take them all before running on.
     pub fn next_change(&mut self, now: Time) -> Option<PinChange> {
         let is_ahead = self.is_ahead_of(now);
-        let change = self.state.chip.ports.changes.pop_front_if(|change| !is_ahead && change.time <= now)?;
-        self.state.drives = change.drives;
+        let change = self.chip.ports.changes.pop_front_if(|change| !is_ahead && change.time <= now)?;
+        self.drives = change.drives;
         Some(change)
     }
 
@@ -211,34 +205,34 @@ impl Mcu {
     /// Moves what the USART has sent to the end of `bytes`.
     pub fn drain_printed(&mut self, now: Time, bytes: &mut Vec<u8>) {
         if !self.is_ahead_of(now) {
-            bytes.append(&mut self.state.chip.console.printed);
+            bytes.append(&mut self.chip.console.printed);
         }
     }
 
     pub fn eeprom(&self) -> &[u8; EEPROM_BYTES] {
-        &self.state.chip.eeprom.0
+        &self.chip.eeprom.0
     }
 
     pub fn set_eeprom(&mut self, bytes: [u8; EEPROM_BYTES]) {
-        self.state.chip.eeprom.0 = bytes;
+        self.chip.eeprom.0 = bytes;
     }
 
     /// The registers, the stored I/O registers and the RAM, by their addresses.
     pub fn data(&self) -> &[u8] {
-        &self.state.chip.data
+        &self.chip.data
     }
 
     pub fn cycles(&self) -> u64 {
-        self.state.chip.cycle
+        self.chip.cycle
     }
 
     /// The byte address of the next instruction.
     pub fn program_counter(&self) -> u32 {
-        2 * u32::from(self.state.chip.pc)
+        2 * u32::from(self.chip.pc)
     }
 
     /// What the chip itself draws at 5 V, without the loads on its pins.
     pub fn supply_current(&self) -> f64 {
-        self.state.chip.activity.supply_current()
+        self.chip.activity.supply_current()
     }
 }

@@ -103,14 +103,14 @@ fn skipping_waits_and_restoring_snapshots_change_no_bit() {
     for _ in 0..50 {
         let code = waiting_program(&mut random);
         let (mut skipping, mut plodding) = (Rig::new(&code), Rig::new(&code));
-        plodding.mcu.never_skip();
+        plodding.mcu.never_skip(&plodding.firmware);
         let mut cycle = 0;
         while cycle < 60_000 {
             cycle += (random.uniform() * 5000.0) as u64;
             skipping.run_to(cycle);
             plodding.run_to(cycle);
             assert!(skipping.state() == plodding.state(), "at cycle {cycle}");
-            skipping.mcu.restore(postcard::from_bytes(&plodding.state()).unwrap());
+            skipping.mcu = postcard::from_bytes(&plodding.state()).unwrap();
         }
     }
 }
@@ -119,7 +119,7 @@ fn skipping_waits_and_restoring_snapshots_change_no_bit() {
 fn a_chip_that_ran_ahead_goes_back_for_an_input_that_changed_meanwhile() {
     let code = Code::default().set(&[(TCCR1B, 1)]).wait(PIND, 4).save(&[TCNT1L, TCNT1H]);
     let [mut ahead, mut in_step] = [(); 2].map(|()| Rig::wired(&code, Pin::d(4).mask()));
-    assert_eq!(ahead.mcu.run_ahead(ahead.now, cycles(16_000)), Ok(cycles(16_000)));
+    assert_eq!(ahead.mcu.run_ahead(&ahead.firmware, ahead.now, cycles(16_000)), Ok(cycles(16_000)));
     ahead.now = cycles(5000);
     for rig in [&mut ahead, &mut in_step] {
         rig.set_at(5000, Pin::d(4), true);

@@ -1,7 +1,5 @@
 //! Runs test programs and records their pins.
 
-use std::sync::Arc;
-
 use twinstep_avr::registers::RAM_START;
 use twinstep_avr::{Firmware, Mcu, Pin, PinChange};
 use twinstep_base::{Fault, Time};
@@ -13,6 +11,7 @@ pub fn cycles(count: u64) -> Time {
 }
 
 pub struct Rig {
+    pub firmware: Firmware,
     pub mcu: Mcu,
     pub now: Time,
     pub changes: Vec<PinChange>,
@@ -24,8 +23,8 @@ impl Rig {
     }
 
     pub fn wired(code: &Code, pins: u32) -> Rig {
-        let firmware = Arc::new(Firmware::from_bytes(&code.bytes()).unwrap());
-        Rig { mcu: Mcu::new(firmware, pins), now: Time::ZERO, changes: vec![] }
+        let firmware = Firmware::from_bytes(&code.bytes()).unwrap();
+        Rig { mcu: Mcu::new(&firmware, pins), firmware, now: Time::ZERO, changes: vec![] }
     }
 
     pub fn after(code: &Code, count: u64) -> Rig {
@@ -36,7 +35,7 @@ impl Rig {
 
     pub fn try_run_to(&mut self, cycle: u64) -> Result<(), Fault> {
         while self.now < cycles(cycle) {
-            self.now = self.mcu.run_ahead(self.now, cycles(cycle))?;
+            self.now = self.mcu.run_ahead(&self.firmware, self.now, cycles(cycle))?;
             self.collect();
         }
         Ok(())
@@ -74,7 +73,7 @@ impl Rig {
     }
 
     pub fn state(&self) -> Vec<u8> {
-        postcard::to_stdvec(self.mcu.state()).unwrap()
+        postcard::to_stdvec(&self.mcu).unwrap()
     }
 }
 
@@ -87,7 +86,11 @@ pub fn run_joined(codes: [&Code; 2], pins: &[Pin], cycle: u64) -> [Rig; 2] {
             |rig: &Rig| rig.changes.last().map_or(0, |change| change.drives.output & !change.drives.high);
         let pulled = pulled(&rigs[0]) | pulled(&rigs[1]);
         if pulled == low {
-            now = rigs.iter_mut().map(|rig| rig.mcu.run_ahead(now, cycles(cycle)).unwrap()).min().unwrap();
+            now = rigs
+                .iter_mut()
+                .map(|rig| rig.mcu.run_ahead(&rig.firmware, now, cycles(cycle)).unwrap())
+                .min()
+                .unwrap();
         }
         for rig in &mut rigs {
             for &pin in pins.iter().filter(|pin| pin.is_in(pulled ^ low)) {

@@ -77,9 +77,7 @@ fn the_boot_section_rewrites_a_page_of_flash_and_a_snapshot_keeps_it() {
     // out SPMCSR, r17; spm; clr r0
     let code = code.then(&[0xBF17, SPM, 0x2400, RET]);
     let mut copy = Rig::after(&code, 150_000);
-    let state = postcard::from_bytes(&copy.state()).unwrap();
-    copy.mcu = Rig::new(&code).mcu;
-    copy.mcu.restore(state);
+    copy.mcu = postcard::from_bytes(&copy.state()).unwrap();
     copy.run_to(250_000);
     assert_eq!(copy.saved(1), [0xAB]);
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::Serialize;
 use twinstep_base::Time;
 
-use super::pins::{Drive, Mode, PIN_COUNT, Pin, PinChange, Pwm};
+use super::pins::{Drive, Mode, PIN_COUNT, Pin, PinChange, Pwm, SETTLING_TIME};
 
 /// Far more than the board's 48 KB could hold.
 const MOST_EVENTS: usize = 20_000;
@@ -162,9 +162,10 @@ impl Hardware {
 
     pub fn set_outside(&mut self, pin: usize, level: Option<bool>) {
         self.pins[pin].outside = level;
-        // A watch made at this instant starts from what the circuit has now made of the script's settings.
+        // A watch that was just made starts from what the circuit has made of the script's settings.
         let is_input = matches!(self.pins[pin].drive, Drive::Float | Drive::Pull(_));
-        for watch in self.watches.values_mut().filter(|watch| (watch.pin, watch.since) == (pin, self.now)) {
+        let is_new = |watch: &&mut Watch| watch.pin == pin && self.now <= watch.since + SETTLING_TIME;
+        for watch in self.watches.values_mut().filter(is_new) {
             watch.level = level.filter(|_| is_input).unwrap_or(watch.level);
         }
         self.update(pin);

@@ -11,7 +11,7 @@ use twinstep_base::{Fault, FileId, Random, Time};
 
 use crate::{Callback, Script};
 use hardware::{Due, Hardware};
-pub use pins::{BUTTON, Drive, LEDS, PIN_COUNT, PinChange, SUPPLY_VOLTS, pin_name};
+pub use pins::{BUTTON, Drive, LEDS, PIN_COUNT, PinChange, SETTLING_TIME, SUPPLY_VOLTS, pin_name};
 
 /// More than this at one instant means that callbacks are setting each other off.
 const CALLBACKS_PER_INSTANT: u32 = 100_000;
