@@ -73,7 +73,7 @@ pub struct Builder {
     pub(crate) unknowns: Vec<Unknown>,
     /// By lower-case name.
     pub(crate) nets: IndexMap<String, Net>,
-    pub(crate) currents: IndexMap<String, (String, Probe)>,
+    pub(crate) currents: Vec<(String, Probe)>,
     pub(crate) conductances: Vec<(Term, f64)>,
     /// With the voltage or current that each starts from under `uic`, if it has its own.
     pub(crate) capacitances: Vec<(Term, f64, Option<f64>)>,
@@ -97,7 +97,7 @@ impl Default for Builder {
             settings: Settings::default(),
             unknowns: vec![Unknown { name: "0".into(), ..Unknown::default() }],
             nets: IndexMap::from([("0".into(), Net::GROUND), ("gnd".into(), Net::GROUND)]),
-            currents: IndexMap::new(),
+            currents: vec![],
             conductances: vec![],
             capacitances: vec![],
             varying: vec![],
@@ -130,6 +130,19 @@ impl Builder {
     /// Gives `net` one more name.
     pub fn alias(&mut self, name: &str, net: Net) {
         self.nets.insert(name.to_lowercase(), net);
+    }
+
+    /// Every name of every net, as it was first written.
+    pub fn nets(&self) -> impl Iterator<Item = (&str, Net)> {
+        self.nets.iter().map(|(key, &net)| {
+            let written = &self.unknowns[net.index()].name;
+            (if written.eq_ignore_ascii_case(key) { &**written } else { &**key }, net)
+        })
+    }
+
+    /// The current into the first net of each element of the netlist.
+    pub fn currents(&self) -> impl Iterator<Item = (&str, Probe)> {
+        self.currents.iter().map(|(name, probe)| (&**name, *probe))
     }
 
     /// A new net that only messages can name.
@@ -182,7 +195,7 @@ impl Builder {
         }
         self.link(label, nets, Path::Conducts);
         self.conductances.push((Term::between(nets), 1.0 / ohms));
-        Probe(Quantity::Scaled(nets, 1.0 / ohms))
+        Probe::of(Quantity::Scaled(nets, 1.0 / ohms))
     }
 
     /// The net behind a series resistance, which is `net` itself if there is none.
@@ -205,7 +218,7 @@ impl Builder {
             return Probe::voltage(branch, Net::GROUND);
         }
         self.store(Term::between(nets), farads, initial);
-        Probe(Quantity::Capacitor(nets, farads))
+        Probe::of(Quantity::Capacitor(nets, farads))
     }
 
     /// `v = R i + L di/dt`, with `branch` as its current.
@@ -223,7 +236,7 @@ impl Builder {
         self.link(label, term.through, if is_resistor { Path::Conducts } else { Path::Open });
         self.is_active = true;
         self.conductances.push((term, gain));
-        Probe(Quantity::Scaled(term.control, gain))
+        Probe::of(Quantity::Scaled(term.control, gain))
     }
 
     pub(crate) fn controlled_voltage(&mut self, label: &Label, branch: Net, term: Term, gain: f64) -> Probe {

@@ -1,6 +1,6 @@
 //! A compiled circuit: everything about it that a run does not change.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use twinstep_base::{Diagnostic, Time};
 
 use crate::builder::{Term, Unknown, across};
@@ -54,8 +54,6 @@ pub(crate) struct Stamp {
 pub struct Model {
     pub(crate) settings: Settings,
     pub(crate) unknowns: Vec<Unknown>,
-    nets: IndexMap<String, Net>,
-    currents: IndexMap<String, (String, Probe)>,
     /// The row and column of each slot of the matrix.
     pub(crate) pattern: Vec<Position>,
     /// The constant part of the matrix is `conductance + α capacitance`, slot by slot.
@@ -140,8 +138,6 @@ impl Builder {
             first_tangents: self.varying.iter().map(|varying| varying.2).collect(),
             settings: self.settings,
             unknowns: self.unknowns,
-            nets: self.nets,
-            currents: self.currents,
             sources: self.sources,
             devices: self.devices,
             meters: self.meters,
@@ -182,27 +178,6 @@ impl Model {
     /// How many equations it has.
     pub fn size(&self) -> usize {
         self.unknowns.len() - 1
-    }
-
-    pub fn find_net(&self, name: &str) -> Option<Net> {
-        self.nets.get(&name.to_lowercase()).copied()
-    }
-
-    /// Every name of every net but ground, as it was first written.
-    pub fn nets(&self) -> impl Iterator<Item = (&str, Net)> {
-        self.nets.iter().skip(2).map(|(key, &net)| {
-            let written = &self.unknowns[net.index()].name;
-            (if written.eq_ignore_ascii_case(key) { &**written } else { &**key }, net)
-        })
-    }
-
-    /// The current into the first net of a netlist's element.
-    pub fn find_current(&self, element: &str) -> Option<Probe> {
-        self.currents.get(&element.to_lowercase()).map(|current| current.1)
-    }
-
-    pub fn currents(&self) -> impl Iterator<Item = (&str, Probe)> {
-        self.currents.values().map(|(name, probe)| (&**name, *probe))
     }
 
     /// For messages: "net `out`".

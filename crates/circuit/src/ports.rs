@@ -41,7 +41,14 @@ pub struct Meter(pub(crate) usize);
 impl Port {
     /// Into its first net.
     pub fn current(self) -> Probe {
-        Probe(Quantity::Tangent(self.control, self.tangent))
+        Probe::of(Quantity::Tangent(self.control, self.tangent))
+    }
+}
+
+impl Source {
+    /// Its volts or amperes.
+    pub fn value(self) -> Probe {
+        Probe::of(Quantity::Source(self.0))
     }
 }
 
@@ -115,7 +122,7 @@ impl Builder {
         let switch = Switch { level, tangent, lines, starts_on };
         self.varying[tangent].2 = switch.line(starts_on);
         self.devices.switches.push(switch);
-        Probe(Quantity::Tangent(term.control, tangent))
+        Probe::of(Quantity::Tangent(term.control, tangent))
     }
 
     pub fn comparator(&mut self, control: [Net; 2], falls_at: f64, rises_at: f64) -> Comparator {
@@ -153,6 +160,6 @@ impl Builder {
     ) -> (Source, Probe) {
         self.link(label, nets, Path::Open);
         self.sources.push((nets, waveform));
-        (Source(self.sources.len() - 1), Probe(Quantity::Source(self.sources.len() - 1)))
+        (Source(self.sources.len() - 1), Probe::of(Quantity::Source(self.sources.len() - 1)))
     }
 }

@@ -8,7 +8,10 @@ use crate::{Model, Net, State};
 
 /// A voltage or a current that can be read from a [`State`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Probe(pub(crate) Quantity);
+pub struct Probe {
+    quantity: Quantity,
+    sign: f64,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Quantity {
@@ -24,8 +27,17 @@ pub(crate) enum Quantity {
 }
 
 impl Probe {
+    pub(crate) fn of(quantity: Quantity) -> Probe {
+        Probe { quantity, sign: 1.0 }
+    }
+
+    /// The same, counted the other way.
+    pub fn reversed(self) -> Probe {
+        Probe { sign: -self.sign, ..self }
+    }
+
     pub fn voltage(plus: Net, minus: Net) -> Probe {
-        Probe(Quantity::Scaled([plus, minus], 1.0))
+        Probe::of(Quantity::Scaled([plus, minus], 1.0))
     }
 
     /// Its course over the latest step, and that of the charge whose rate adds to it.
@@ -37,7 +49,7 @@ impl Probe {
             let points = x.each_ref().map(|x| flow(x));
             (points.map(|point| point.0), Some(points.map(|point| point.1)))
         };
-        let (values, charges) = match self.0 {
+        let (values, charges) = match self.quantity {
             Quantity::Scaled(nets, gain) => (volts(nets).map(|v| gain * v), None),
             Quantity::Capacitor(nets, farads) => ([0.0; 3], Some(volts(nets).map(|v| farads * v))),
             Quantity::Tangent(nets, tangent) => {
@@ -54,7 +66,8 @@ impl Probe {
             Quantity::Drain(mosfet) => device(&|x| (model.devices.channels[mosfet].drain_current(x), 0.0)),
             Quantity::Law(law) => device(&|x| (model.devices.laws[law].value(x, &state.tangents), 0.0)),
         };
-        (Parabola::through(values), charges.map(Parabola::through))
+        let signed = |points: [f64; 3]| Parabola::through(points.map(|value| self.sign * value));
+        (signed(values), charges.map(signed))
     }
 }
 
@@ -67,6 +80,10 @@ pub struct Course {
 }
 
 impl Course {
+    pub fn level(value: f64) -> Course {
+        Course { start: Time::ZERO, length: Time::ZERO, parabola: Parabola::through([value; 3]) }
+    }
+
     pub fn at(&self, time: Time) -> f64 {
         self.parabola.at(fraction(time - self.start, self.length))
     }

@@ -53,6 +53,8 @@ pub struct State {
     pub(crate) pivots: Vec<Position>,
     /// Changes made at `now`. They wait, so that reading gives the same before and after them.
     pub(crate) changes: Vec<Change>,
+    /// Where the change to each tangent, and then to each source, is in `changes`.
+    pub(crate) waiting: Vec<Option<u32>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +89,7 @@ impl State {
             pace: Pace::new(model),
             pivots: vec![],
             changes: vec![],
+            waiting: vec![None; model.first_tangents.len() + model.sources.len()],
         }
     }
 
@@ -116,15 +119,20 @@ impl State {
     pub fn add_current(&mut self, winding: Winding, amperes: f64) {
         let flux = self.tangents[winding.tangent].capacitance * amperes;
         if flux != 0.0 {
-            self.change(Change::Flux(winding.branch.index(), flux));
+            self.changes.push(Change::Flux(winding.branch.index(), flux));
+            self.is_cut = true;
         }
     }
 
     /// From now on the source holds `value`.
     pub fn set_source(&mut self, source: Source, value: f64) {
-        if self.is_cut || self.pieces[source.0] != Piece::flat(value, Time::NEVER) {
-            self.change(Change::Source(source.0, value));
-        }
+        let is_so = self.pieces[source.0] == Piece::flat(value, Time::NEVER);
+        self.change(self.tangents.len() + source.0, Change::Source(source.0, value), is_so);
+    }
+
+    /// Whether anything has been set since the last solution.
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
     }
 
     /// Tells the solver that a [`Laws`](crate::Laws) function gives other answers from now on.
@@ -133,23 +141,31 @@ impl State {
     }
 
     fn set_tangent(&mut self, index: usize, tangent: Tangent) {
-        let is_waiting = |change: &Change| matches!(change, Change::Tangent(other, _) if *other == index);
-        if self.tangents[index] != tangent || self.changes.iter().any(is_waiting) {
-            self.change(Change::Tangent(index, tangent));
-        }
+        self.change(index, Change::Tangent(index, tangent), self.tangents[index] == tangent);
     }
 
-    fn change(&mut self, change: Change) {
-        self.changes.push(change);
-        self.is_cut = true;
+    fn change(&mut self, target: usize, change: Change, is_so_already: bool) {
+        if let Some(place) = self.waiting[target] {
+            self.changes[place as usize] = change;
+        } else if !is_so_already {
+            self.waiting[target] = Some(self.changes.len() as u32);
+            self.changes.push(change);
+            self.is_cut = true;
+        }
     }
 
     /// Call it with the stride restarted at `now`.
     pub(crate) fn apply_changes(&mut self) {
+        let first_source = self.tangents.len();
         for change in self.changes.drain(..) {
             match change {
-                Change::Tangent(index, tangent) => self.tangents[index] = tangent,
-                Change::Source(index, value) => self.pieces[index] = Piece::flat(value, Time::NEVER),
+                Change::Tangent(index, tangent) => {
+                    (self.tangents[index], self.waiting[index]) = (tangent, None)
+                }
+                Change::Source(index, value) => {
+                    (self.pieces[index], self.waiting[first_source + index]) =
+                        (Piece::flat(value, Time::NEVER), None);
+                }
                 Change::Flux(row, flux) => self.stride.q[0][row] += flux,
             }
         }

@@ -19,7 +19,7 @@ pub(crate) struct LinkSpec {
     /// Any signal. A BOOL counts as 0 or 1.
     from: Spanned<String>,
     /// A tag, a variable or another input. An integer takes the nearest value that it can hold.
-    to: Spanned<String>,
+    pub to: Spanned<String>,
     /// Default: 1.
     gain: Option<Ratio>,
     /// Default: 0.

@@ -179,7 +179,7 @@ impl Builder {
             gmin,
         });
         self.is_active = true;
-        Probe(Quantity::Collector(self.devices.bjts.len() - 1))
+        Probe::of(Quantity::Collector(self.devices.bjts.len() - 1))
     }
 }
 

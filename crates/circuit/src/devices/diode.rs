@@ -98,7 +98,7 @@ impl Builder {
             (Exponential::new(forward.saturation, thermal), onset.max(0.0))
         });
         self.devices.diodes.push(diode);
-        Probe(Quantity::Diode(self.devices.diodes.len() - 1))
+        Probe::of(Quantity::Diode(self.devices.diodes.len() - 1))
     }
 
     pub(super) fn junction(

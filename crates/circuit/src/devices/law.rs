@@ -43,7 +43,7 @@ impl Builder {
             self.vary(Term { through, control }, false);
         }
         self.devices.laws.push(Law { through, inputs, rule, first_tangent });
-        Probe(Quantity::Law(self.devices.laws.len() - 1))
+        Probe::of(Quantity::Law(self.devices.laws.len() - 1))
     }
 }
 

@@ -161,7 +161,7 @@ impl Builder {
         }
         self.devices.channels.push(channel);
         self.is_active = true;
-        Probe(Quantity::Drain(self.devices.channels.len() - 1))
+        Probe::of(Quantity::Drain(self.devices.channels.len() - 1))
     }
 }
 

@@ -112,7 +112,7 @@ impl Reader {
         }?;
         element.arguments.finish(&element.label.name)?;
         let name = std::mem::take(&mut element.label.name);
-        self.netlist.builder.currents.insert(name.to_lowercase(), (name, current));
+        self.netlist.builder.currents.push((name, current));
         Ok(())
     }
 

@@ -40,8 +40,8 @@ pub enum Title {
 #[derive(Debug, Default)]
 pub struct Netlist {
     pub builder: Builder,
-    /// The independent sources, by name.
-    pub sources: Vec<(String, Source)>,
+    /// The independent sources, by name, each with the net whose voltage it is, if there is one.
+    pub sources: Vec<(String, Source, Option<Net>)>,
     /// Errors and warnings.
     pub problems: Vec<Diagnostic>,
 }

@@ -5,7 +5,7 @@ use twinstep_base::{Diagnostic, Time};
 use super::Reader;
 use super::card::Word;
 use super::elements::Element;
-use crate::{Probe, Waveform};
+use crate::{Net, Probe, Waveform};
 
 const SHAPES: [&str; 5] = ["pulse", "sin", "sine", "pwl", "exp"];
 const UNSUPPORTED: [&str; 8] =
@@ -61,7 +61,11 @@ impl Reader {
         } else {
             self.netlist.builder.current_source(&element.label, [plus, minus], waveform)
         };
-        self.netlist.sources.push((element.label.name.clone(), source));
+        self.netlist.sources.push((
+            element.label.name.clone(),
+            source,
+            (is_voltage && minus == Net::GROUND).then_some(plus),
+        ));
         Ok(current)
     }
 

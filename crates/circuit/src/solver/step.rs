@@ -43,7 +43,7 @@ impl Solver<'_> {
         state.stride.restart_at(now);
         if self.model.size() == 0 {
             (state.stride.end, state.is_cut) = (Time::NEVER, false);
-            state.changes.clear();
+            state.apply_changes();
             return Ok(());
         }
         self.scratch.work.steps += 1;

@@ -1,152 +1,142 @@
 //! The circuit and the parts in a scene: `circuit:` and `parts:`.
 
-#![allow(unused)]
+mod build;
+mod follow;
+mod io;
+mod netlist;
+mod pins;
+mod signals;
+mod site;
+mod spec;
+mod stage;
+mod world;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use twinstep_base::{Diagnostic, Fault, Time};
+use twinstep_base::{Fault, Span, Time};
 
-use crate::Report;
-use crate::load::Loader;
-use crate::signals::{Domain, Offer};
+pub(crate) use self::build::build;
+pub(crate) use self::follow::read_at;
+pub(crate) use self::io::Io;
+pub(crate) use self::pins::{Drive, Pin};
+pub(crate) use self::signals::Probe;
+pub(crate) use self::site::Site;
+pub(crate) use self::spec::{CircuitSpec, PartSpec};
+pub(crate) use self::stage::{advance, power_cycle, sense};
+pub(crate) use self::world::World;
+use crate::parts::{AnyPart, AnyState, Part, dispatch};
 use crate::state;
-use crate::yaml::{Raw, Spanned};
 
-pub(crate) struct Model;
+pub(crate) struct Model {
+    pub circuit: twinstep_circuit::Model,
+    pub parts: Vec<Placed>,
+    /// The parts that run ahead.
+    processors: Vec<usize>,
+    pins: pins::Pins,
+    signals: signals::Table,
+    has_scripts: bool,
+    /// A tick that suits a netlist by itself.
+    period: Option<Time>,
+}
+
+/// A part in a scene.
+pub(crate) struct Placed {
+    pub id: String,
+    pub kind: String,
+    span: Span,
+    pub part: AnyPart,
+}
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State;
+pub(crate) struct State {
+    pub parts: Vec<AnyState>,
+    pub circuit: twinstep_circuit::State,
+    pins: pins::State,
+    /// When each part wakes next.
+    alarms: Vec<Time>,
+    /// Each with the part that gave it.
+    warnings: Vec<(usize, Time, String)>,
+    has_started: bool,
+}
 
 /// Kept across a restore, so it may hold nothing that a later step trusts.
 #[derive(Default)]
-pub(crate) struct Scratch;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Probe {}
-
-impl Domain for Model {
-    type Probe = Probe;
-    fn period(&self) -> Option<Time> {
-        None
-    }
-    fn find(&self, name: &str) -> Option<Offer<Probe>> {
-        None
-    }
-    fn names(&self) -> Vec<String> {
-        vec![]
-    }
-    fn read(&self, state: &state::State, probe: Probe) -> f64 {
-        match probe {}
-    }
-    fn write(&self, state: &mut state::State, probe: Probe, value: f64) {
-        match probe {}
-    }
-    fn report(&self, state: &state::State, report: &mut Report) {}
+pub(crate) struct Scratch {
+    circuit: Option<twinstep_circuit::Scratch>,
+    followed: follow::Followed,
 }
 
-/// Called in every tick, with `state.clock` at its start.
-pub(crate) fn advance(
-    model: &crate::Model,
-    state: &mut state::State,
-    scratch: &mut state::Scratch,
-) -> Result<(), Fault> {
-    Ok(())
-}
+/// What outlives a reset, such as EEPROM, part by part.
+#[derive(Clone, Default)]
+pub(crate) struct Retained(Vec<Option<Vec<u8>>>);
 
-/// An outside write that is not a signal, such as text typed into a console.
+/// An outside write that is not a signal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Command {}
-
-pub(crate) fn obey(model: &crate::Model, state: &mut state::State, command: &Command) {
-    match *command {}
-}
-
-/// Brings the sensors up to date, after each tick and once before the first.
-pub(crate) fn sense(
-    model: &crate::Model,
-    state: &mut state::State,
-    scratch: &mut state::Scratch,
-) -> Result<(), Fault> {
-    Ok(())
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "Circuit")]
-pub(crate) struct CircuitSpec {
-    #[serde(rename = "..")]
-    #[schemars(skip)]
-    rest: Raw,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "Part")]
-pub(crate) struct PartSpec {
-    #[serde(rename = "..")]
-    #[schemars(skip)]
-    rest: Raw,
-}
-
-pub(crate) fn build(
-    circuit: Option<&Spanned<CircuitSpec>>,
-    parts: &[Spanned<PartSpec>],
-    mechanics: &mut crate::mechanics::Builder,
-    loader: &mut Loader,
-) -> Model {
-    if let Some(spec) = circuit {
-        loader.report(Diagnostic::error("`circuit` is not supported").at(spec.span));
-    }
-    if let Some(spec) = parts.first() {
-        loader.report(Diagnostic::error("`parts` is not supported").at(spec.span));
-    }
-    Model
+pub enum Command {
+    /// Text typed into the console of the part with this id.
+    Type { part: String, text: String },
 }
 
 impl Model {
     /// The end of a netlist's `.tran`.
     pub fn duration(&self) -> Option<Time> {
-        None
+        self.circuit.settings().stop
     }
+
     /// The step of a netlist's `.tran`.
     pub fn sample_period(&self) -> Option<Time> {
-        None
+        self.duration().and(Time::from_seconds(self.circuit.settings().resolution))
     }
+
     /// False with scripts: their State is serialised for the hash, but never read back.
     pub fn can_be_copied(&self) -> bool {
-        true
+        !self.has_scripts
     }
 }
 
-/// What outlives a reset, such as EEPROM.
-#[derive(Clone, Default)]
-pub(crate) struct Retained;
-
-pub(crate) fn retained(model: &crate::Model, state: &state::State) -> Retained {
-    Retained
+impl Placed {
+    /// Says whose fault it is.
+    fn blame(&self, fault: Fault) -> Fault {
+        let message = if fault.message.contains(&format!("`{}`", self.id)) {
+            fault.message
+        } else {
+            format!("`{}`: {}", self.id, fault.message)
+        };
+        Fault { message, span: fault.span.or(Some(self.span)), subject: Some(self.id.clone()) }
+    }
 }
 
 impl State {
     pub fn new(model: &Model, retained: &Retained) -> Result<State, Fault> {
-        Ok(State)
+        let start = |(index, placed): (usize, &Placed)| {
+            placed
+                .part
+                .start(retained.0.get(index).and_then(Option::as_deref))
+                .map_err(|fault| placed.blame(fault))
+        };
+        Ok(State {
+            parts: model.parts.iter().enumerate().map(start).collect::<Result<_, _>>()?,
+            circuit: twinstep_circuit::State::new(&model.circuit),
+            pins: pins::State::new(&model.pins),
+            alarms: vec![Time::NEVER; model.parts.len()],
+            warnings: vec![],
+            has_started: false,
+        })
     }
 }
 
-impl Scratch {
-    /// From now on, keeps what `probes` do inside a tick.
-    pub fn follow(&mut self, probes: Vec<Probe>) {}
+pub(crate) fn retained(model: &crate::Model, state: &state::State) -> Retained {
+    let parts = model.electronics.parts.iter().zip(&state.electronics.parts);
+    Retained(
+        parts
+            .map(|(placed, state)| dispatch!(&placed.part, state, |part, state| part.retain(state)))
+            .collect(),
+    )
 }
 
-/// The value of a followed probe at a `time` inside the last tick.
-pub(crate) fn read_at(
-    model: &crate::Model,
-    state: &state::State,
-    scratch: &state::Scratch,
-    probe: Probe,
-    time: Time,
-) -> f64 {
-    match probe {}
-}
-
-/// Restarts the boards, keeping their EEPROM.
-pub(crate) fn power_cycle(model: &crate::Model, state: &mut state::State) -> Result<(), Fault> {
-    Ok(())
+pub(crate) fn obey(model: &crate::Model, state: &mut state::State, command: &Command) {
+    let Command::Type { part: id, text } = command;
+    let mut parts = model.electronics.parts.iter().zip(&mut state.electronics.parts);
+    if let Some((placed, state)) = parts.find(|(placed, _)| placed.id.eq_ignore_ascii_case(id)) {
+        dispatch!(&placed.part, state, |part, state| part.receive(state, text));
+    }
 }

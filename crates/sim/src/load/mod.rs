@@ -120,7 +120,10 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
     loader.tasks = plc.project.tasks().iter().map(|task| (task.name.clone(), task.period)).collect();
 
     let mut mechanics = mechanics::Builder::new(physics(&mut scene, &mut loader), &mut loader);
-    let electronics = electronics::build(scene.circuit.as_ref(), &scene.parts, &mut mechanics, &mut loader);
+    let set = assignments(&scene).into_iter().map(|(name, _)| name);
+    let written: Vec<_> = scene.links.iter().map(|link| &link.to).chain(set).collect();
+    let electronics =
+        electronics::build(scene.circuit.as_ref(), &scene.parts, &written, &mut mechanics, &mut loader);
     let process = process::build(scene.process.as_ref(), &mut mechanics, &mut loader);
     let mechanics = mechanics.finish(&mut loader);
 
@@ -158,13 +161,17 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
     loader.finish(model)
 }
 
+/// What the inputs of the scene and of its tests set or force.
+fn assignments(scene: &Scene) -> Vec<(&Spanned<String>, &Spanned<crate::scene::Written>)> {
+    let test_inputs = scene.tests.iter().flat_map(|test| &test.inputs);
+    scene.inputs.iter().chain(test_inputs).flat_map(|input| input.assignments()).collect()
+}
+
 /// Resolves every name of a signal, now that all of them exist.
 fn connect(scene: &Scene, model: &mut Model, loader: &mut Loader) {
     let ends = links::request(&scene.links, loader);
     scene.modbus.iter().for_each(|spec| spec.request(loader));
-    let test_inputs = scene.tests.iter().flat_map(|test| &test.inputs);
-    let set: Vec<_> = scene.inputs.iter().chain(test_inputs).flat_map(|input| input.assignments()).collect();
-    model.wiring = std::mem::take(&mut loader.requests).resolve(model, &set, loader);
+    model.wiring = std::mem::take(&mut loader.requests).resolve(model, &assignments(scene), loader);
     model.links = links::build(&scene.links, &ends, model, loader);
     model.inputs = inputs::build(&scene.inputs, model, loader);
     model.tests = testing::build(&scene.tests, model, loader);

@@ -87,7 +87,7 @@ impl Operand {
     }
 }
 
-fn interpolate(rows: &[(f64, f64)], seconds: f64) -> f64 {
+pub(crate) fn interpolate(rows: &[(f64, f64)], seconds: f64) -> f64 {
     let next = rows.partition_point(|&(time, _)| time <= seconds);
     match (next.checked_sub(1).map(|last| rows[last]), rows.get(next)) {
         (Some((t0, v0)), Some((t1, v1))) => v0 + (v1 - v0) * (seconds - t0) / (t1 - t0),

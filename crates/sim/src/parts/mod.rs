@@ -1,0 +1,66 @@
+//! Things with pins, a body or both. A kind of part is one file, and a line in each of the two lists here.
+
+mod battery;
+mod part;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+use twinstep_base::Fault;
+
+pub(crate) use self::part::Part;
+use crate::electronics::Site;
+use crate::yaml::Raw;
+
+/// Makes an enum of the kinds, one of their states, and `dispatch!` over a pair of the two.
+macro_rules! registry {
+    ($($name:literal => $module:ident::$kind:ident,)*) => {
+        pub(crate) enum AnyPart {
+            $($kind(Box<$module::$kind>),)*
+        }
+
+        #[derive(Serialize, Deserialize)]
+        pub(crate) enum AnyState {
+            $($kind(Box<<$module::$kind as Part>::State>),)*
+        }
+
+        /// Each `use:`, with the schema of its properties.
+        pub(crate) const KINDS: &[(&str, fn(&mut SchemaGenerator) -> Schema)] =
+            &[$(($name, <<$module::$kind as Part>::Spec as JsonSchema>::json_schema),)*];
+
+        impl AnyPart {
+            /// `None` after reporting why not.
+            pub fn build(kind: &str, properties: Raw, site: &mut Site) -> Option<AnyPart> {
+                match kind {
+                    $($name => {
+                        let spec = site.loader.read_raw(properties)?;
+                        Some(AnyPart::$kind(Box::new(<$module::$kind>::build(spec, site)?)))
+                    })*
+                    _ => None,
+                }
+            }
+
+            pub fn start(&self, retained: Option<&[u8]>) -> Result<AnyState, Fault> {
+                Ok(match self {
+                    $(AnyPart::$kind(part) => AnyState::$kind(Box::new(part.start(retained)?)),)*
+                })
+            }
+        }
+
+        /// `dispatch!(any_part, any_state, |part, state| expression)`
+        macro_rules! dispatch {
+            ($any_part:expr, $any_state:expr, |$part:ident, $state:pat_param| $body:expr) => {
+                match ($any_part, $any_state) {
+                    $((crate::parts::AnyPart::$kind($part), crate::parts::AnyState::$kind($state)) => $body,)*
+                    #[allow(unreachable_patterns)]
+                    _ => unreachable!("a part makes its own state"),
+                }
+            };
+        }
+        pub(crate) use dispatch;
+    };
+}
+
+// The order is part of the state's hash, so new kinds go last.
+registry! {
+    "battery" => battery::Battery,
+}
