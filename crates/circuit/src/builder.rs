@@ -6,7 +6,7 @@ use twinstep_base::Span;
 use crate::devices::{Devices, Tangent};
 use crate::probe::{Probe, Quantity};
 use crate::topology::{Link, Path};
-use crate::{Settings, Waveform};
+use crate::{Port, Settings, Waveform, Winding};
 
 /// A capacitor this large that is not grounded gets its own current. Otherwise, in a short step, its
 /// conductance would round away the leaks that set the level of both its ends.
@@ -82,7 +82,8 @@ pub struct Builder {
     pub(crate) sources: Vec<([Net; 2], Waveform)>,
     pub(crate) devices: Devices,
     pub(crate) meters: Vec<Probe>,
-    pub(crate) windings: Vec<crate::Winding>,
+    /// Each with the load and the capacitance of its rotor.
+    pub(crate) windings: Vec<(Winding, Option<(Port, f64)>)>,
     pub(crate) initial_voltages: Vec<(Net, f64)>,
     /// Where the search for the operating point starts.
     pub(crate) guesses: Vec<(Net, f64)>,

@@ -23,7 +23,7 @@ mod waveform;
 pub use builder::{Builder, Label, Net};
 pub use devices::DiodeModel;
 pub use model::{Model, Settings};
-pub use ports::{Comparator, Meter, Port, Source, Winding};
+pub use ports::{Comparator, Meter, Port, Source, Valve, Winding};
 pub use probe::{Course, Probe};
 pub use solver::{Laws, Scratch, Solver, Work};
 pub use state::{Reading, Response, State};

@@ -1,7 +1,7 @@
 //! Elements through which the world outside the circuit drives it and reads it.
 
 use crate::builder::{Term, alone};
-use crate::devices::{Level, Switch, Tangent};
+use crate::devices::{Level, Position, Switch, Tangent};
 use crate::probe::Quantity;
 use crate::topology::Path;
 use crate::{Builder, Label, Net, Probe, Waveform};
@@ -26,6 +26,10 @@ pub struct Winding {
     pub(crate) branch: Net,
 }
 
+/// An ideal diode that conducts only while it is enabled, as a saturated transistor does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Valve(pub(crate) usize);
+
 /// An independent source. Setting it replaces its waveform.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Source(pub(crate) usize);
@@ -39,6 +43,10 @@ pub struct Comparator(pub(crate) usize);
 pub struct Meter(pub(crate) usize);
 
 impl Port {
+    pub fn voltage(self) -> Probe {
+        Probe::voltage(self.control[0], self.control[1])
+    }
+
     /// Into its first net.
     pub fn current(self) -> Probe {
         Probe::of(Quantity::Tangent(self.control, self.tangent))
@@ -55,7 +63,12 @@ impl Source {
 impl Winding {
     /// Into its first net.
     pub fn current(self) -> Probe {
-        Probe::voltage(self.branch, Net::GROUND)
+        Probe::of(Quantity::Winding(self.branch, self.index))
+    }
+
+    /// Between these, a comparator or a law sees its current as a voltage.
+    pub fn sense(self) -> [Net; 2] {
+        alone(self.branch)
     }
 }
 
@@ -88,8 +101,27 @@ impl Builder {
         let tangent = self.vary(Term::between(alone(branch)), true);
         self.varying[tangent].2 = Tangent { conductance: -ohms, capacitance: -henries, ..Tangent::default() };
         let winding = Winding { index: self.windings.len(), tangent, branch };
-        self.windings.push(winding);
+        self.windings.push((winding, None));
         winding
+    }
+
+    /// Adds an EMF that the winding's own current charges, as it speeds up a rotor. The port draws the load.
+    pub fn rotor(&mut self, winding: Winding, farads: f64) -> Port {
+        let nets = alone(self.inner_net(&format!("inside {}", self.unknowns[winding.branch.index()].name)));
+        self.conductances.push((Term { through: nets, control: winding.sense() }, -1.0));
+        self.conductances.push((Term { through: winding.sense(), control: nets }, -1.0));
+        self.store(Term::between(nets), farads, None);
+        let load = Port { tangent: self.vary(Term::between(nets), false), control: nets };
+        self.windings[winding.index].1 = Some((load, farads));
+        load
+    }
+
+    /// An ideal diode that starts disabled.
+    pub fn valve(&mut self, label: &Label, nets: [Net; 2], volts: f64, ohms: f64) -> Valve {
+        self.ideal_diode(label, nets, volts, ohms);
+        let index = self.devices.switches.len() - 1;
+        self.devices.switches[index].starts = Position::Disabled;
+        Valve(index)
     }
 
     /// Adds a drop of `volts` that opposes the winding's current, and is in proportion to it below `knee` amperes.
@@ -119,7 +151,7 @@ impl Builder {
         starts_on: bool,
     ) -> Probe {
         let tangent = self.vary(term, false);
-        let switch = Switch { level, tangent, lines, starts_on };
+        let switch = Switch { level, tangent, lines, starts: Position::from(starts_on) };
         self.varying[tangent].2 = switch.line(starts_on);
         self.devices.switches.push(switch);
         Probe::of(Quantity::Tangent(term.control, tangent))

@@ -19,6 +19,7 @@ pub(crate) enum Quantity {
     Capacitor([Net; 2], f64),
     /// The current of a term that is straight for the whole of a step.
     Tangent([Net; 2], usize),
+    Winding(Net, usize),
     Source(usize),
     Diode(usize),
     Collector(usize),
@@ -54,6 +55,9 @@ impl Probe {
             Quantity::Capacitor(nets, farads) => ([0.0; 3], Some(volts(nets).map(|v| farads * v))),
             Quantity::Tangent(nets, tangent) => {
                 (volts(nets).map(|v| state.tangents[tangent].current_at(v)), None)
+            }
+            Quantity::Winding(branch, winding) => {
+                (x.each_ref().map(|x| x[branch.index()] + state.loops[winding].added_current), None)
             }
             Quantity::Source(source) => {
                 let (waveform, stride) = (&model.sources[source].1, &state.stride);

@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 use twinstep_base::Time;
 
-use crate::devices::{Anchors, Tangent};
+use crate::devices::{Anchors, Position, Tangent};
 use crate::solver::Pace;
-use crate::sparse::Position;
 use crate::stride::{Stride, seconds};
 use crate::waveform::Piece;
-use crate::{Comparator, Meter, Model, Port, Source, Winding};
+use crate::{Comparator, Meter, Model, Port, Source, Valve, Winding};
 
 /// Integrals over time since a meter was last taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +28,16 @@ pub struct Response {
     pub charge: f64,
 }
 
+/// The way that a winding's current takes through the circuit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Loop {
+    /// All the way round, in this stride.
+    pub ohms: f64,
+    pub response: Response,
+    /// It waits for the next step.
+    pub added_current: f64,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub(crate) now: Time,
@@ -44,16 +53,15 @@ pub struct State {
     pub(crate) next_corner: Time,
     pub(crate) comparators: Vec<bool>,
     pub(crate) readings: Vec<Reading>,
-    /// Each winding's response, and the resistance of its whole loop in this stride.
-    pub(crate) responses: Vec<(Response, f64)>,
-    /// Up to when `readings` and `responses` are summed.
+    pub(crate) loops: Vec<Loop>,
+    /// Up to when `readings` and the responses are summed.
     pub(crate) metered_until: Time,
     pub(crate) pace: Pace,
     /// The order of elimination decides the rounding, so it belongs to the state.
-    pub(crate) pivots: Vec<Position>,
+    pub(crate) pivots: Vec<crate::sparse::Position>,
     /// Changes made at `now`. They wait, so that reading gives the same before and after them.
     pub(crate) changes: Vec<Change>,
-    /// Where the change to each tangent, and then to each source, is in `changes`.
+    /// Where the change to each tangent, source and switch is in `changes`.
     pub(crate) waiting: Vec<Option<u32>>,
 }
 
@@ -61,7 +69,7 @@ pub struct State {
 pub(crate) enum Change {
     Tangent(usize, Tangent),
     Source(usize, f64),
-    Flux(usize, f64),
+    Valve(usize, bool),
 }
 
 impl State {
@@ -84,12 +92,12 @@ impl State {
             next_corner: Time::ZERO,
             comparators: vec![false; model.devices.comparators.len()],
             readings: vec![Reading::default(); model.meters.len()],
-            responses: vec![Default::default(); model.windings.len()],
+            loops: vec![Loop::default(); model.windings.len()],
             metered_until: Time::ZERO,
             pace: Pace::new(model),
             pivots: vec![],
             changes: vec![],
-            waiting: vec![None; model.first_tangents.len() + model.sources.len()],
+            waiting: vec![None; model.first_tangents.len() + model.sources.len() + model.devices.switches.len()],
         }
     }
 
@@ -117,11 +125,13 @@ impl State {
 
     /// Changes the winding's current at once.
     pub fn add_current(&mut self, winding: Winding, amperes: f64) {
-        let flux = self.tangents[winding.tangent].capacitance * amperes;
-        if flux != 0.0 {
-            self.changes.push(Change::Flux(winding.branch.index(), flux));
-            self.is_cut = true;
-        }
+        self.loops[winding.index].added_current += amperes;
+        self.is_cut |= amperes != 0.0;
+    }
+
+    pub fn set_valve(&mut self, valve: Valve, is_enabled: bool) {
+        let is_so = (self.anchors.switches[valve.0] != Position::Disabled) == is_enabled;
+        self.change(self.tangents.len() + self.pieces.len() + valve.0, Change::Valve(valve.0, is_enabled), is_so);
     }
 
     /// From now on the source holds `value`.
@@ -155,7 +165,7 @@ impl State {
     }
 
     /// Call it with the stride restarted at `now`.
-    pub(crate) fn apply_changes(&mut self) {
+    pub(crate) fn apply_changes(&mut self, model: &Model) {
         let first_source = self.tangents.len();
         for change in self.changes.drain(..) {
             match change {
@@ -166,8 +176,17 @@ impl State {
                     (self.pieces[index], self.waiting[first_source + index]) =
                         (Piece::flat(value, Time::NEVER), None);
                 }
-                Change::Flux(row, flux) => self.stride.q[0][row] += flux,
+                Change::Valve(index, is_enabled) => {
+                    let switch = &model.devices.switches[index];
+                    self.anchors.switches[index] = if is_enabled { Position::On } else { Position::Disabled };
+                    self.tangents[switch.tangent] = switch.line(is_enabled);
+                    self.waiting[first_source + self.pieces.len() + index] = None;
+                }
             }
+        }
+        for ((winding, _), own) in model.windings.iter().zip(&mut self.loops) {
+            let added = std::mem::take(&mut own.added_current);
+            self.stride.q[0][winding.branch.index()] += self.tangents[winding.tangent].capacitance * added;
         }
     }
 
@@ -179,7 +198,7 @@ impl State {
 
     pub fn take_response(&mut self, model: &Model, winding: Winding) -> Response {
         self.run_meters(model);
-        std::mem::take(&mut self.responses[winding.index].0)
+        std::mem::take(&mut self.loops[winding.index].response)
     }
 
     pub(crate) fn run_meters(&mut self, model: &Model) {
@@ -198,7 +217,7 @@ impl State {
             reading.square_integral +=
                 elapsed * (1.0 / 6.0) * (first * first + 4.0 * middle * middle + last * last);
         }
-        for (winding, (response, ohms)) in model.windings.iter().zip(&mut self.responses) {
+        for ((winding, _), Loop { response, ohms, .. }) in model.windings.iter().zip(&mut self.loops) {
             // L ds/dt = 1 - R s, with e^-x taken as 1 / (1 + x + x²/2), which never rings.
             let (henries, drop) = (-self.tangents[winding.tangent].capacitance, *ohms * elapsed);
             let gap = (1.0 - *ohms * response.current) * elapsed;

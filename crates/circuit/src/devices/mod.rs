@@ -76,7 +76,21 @@ pub(crate) struct Switch {
     pub level: Level,
     pub tangent: usize,
     pub lines: [(f64, f64); 2],
-    pub starts_on: bool,
+    pub starts: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Position {
+    Off,
+    On,
+    /// Off, whatever its level says.
+    Disabled,
+}
+
+impl From<bool> for Position {
+    fn from(is_on: bool) -> Position {
+        if is_on { Position::On } else { Position::Off }
+    }
 }
 
 impl Switch {
@@ -104,7 +118,7 @@ pub(crate) struct Anchors {
     bjts: Vec<[junction::Anchor; 2]>,
     channels: Vec<mosfet::Anchor>,
     pub laws: Vec<Vec<f64>>,
-    pub switches: Vec<bool>,
+    pub switches: Vec<Position>,
 }
 
 impl Anchors {
@@ -114,7 +128,7 @@ impl Anchors {
             bjts: vec![Default::default(); devices.bjts.len()],
             channels: vec![Default::default(); devices.channels.len()],
             laws: devices.laws.iter().map(|law| vec![0.0; law.inputs.len()]).collect(),
-            switches: devices.switches.iter().map(|switch| switch.starts_on).collect(),
+            switches: devices.switches.iter().map(|switch| switch.starts).collect(),
         }
     }
 }
@@ -164,16 +178,17 @@ impl Devices {
         &self,
         x: &[f64],
         most: usize,
-        states: &mut [bool],
+        positions: &mut [Position],
         tangents: &mut [Tangent],
     ) -> Option<[Net; 2]> {
-        let wrong = self.switches.iter().zip(states);
-        let wrong = wrong
-            .filter(|(switch, is_on)| switch.level.excess(**is_on, across(switch.level.control, x)) > 0.0);
-        wrong.take(most).fold(None, |_, (switch, is_on)| {
-            *is_on = !*is_on;
-            tangents[switch.tangent] = switch.line(*is_on);
-            Some(switch.level.control)
-        })
+        let (mut thrown, mut left) = (None, most);
+        for (switch, position) in self.switches.iter().zip(positions) {
+            let is_on = *position == Position::On;
+            if *position != Position::Disabled && left > 0 && switch.level.excess(is_on, across(switch.level.control, x)) > 0.0 {
+                (*position, tangents[switch.tangent]) = (Position::from(!is_on), switch.line(!is_on));
+                (thrown, left) = (Some(switch.level.control), left - 1);
+            }
+        }
+        thrown
     }
 }

@@ -12,7 +12,7 @@ const INSTANT: f64 = 1e-13;
 impl Solver<'_> {
     /// Solves time 0 with the ports as they are set. It may be called again after they change.
     pub fn start(&mut self) -> Result<(), Fault> {
-        self.state.apply_changes();
+        self.state.apply_changes(self.model);
         if self.model.size() > 0 {
             let found = if self.model.settings.from_initial {
                 self.initial_conditions()

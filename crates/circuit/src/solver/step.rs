@@ -8,7 +8,8 @@ use twinstep_base::{Fault, Time};
 
 use super::Solver;
 use super::newton::{Failure, Problem};
-use crate::state::Change;
+use crate::devices::Position;
+use crate::state::{Change, Loop};
 use crate::stride::{INNER, Parabola, picos, seconds};
 
 /// The weight of each stage's own rate, and of the two earlier rates in the last stage.
@@ -43,7 +44,7 @@ impl Solver<'_> {
         state.stride.restart_at(now);
         if self.model.size() == 0 {
             (state.stride.end, state.is_cut) = (Time::NEVER, false);
-            state.apply_changes();
+            state.apply_changes(self.model);
             return Ok(());
         }
         self.scratch.work.steps += 1;
@@ -66,9 +67,10 @@ impl Solver<'_> {
         let state = &mut *self.state;
         let mut signature = state.changes.last().map_or(0, |change| match change {
             Change::Tangent(index, tangent) => 2 * index + usize::from(tangent.conductance > 1e-6),
-            Change::Source(index, _) | Change::Flux(index, _) => 3 * index,
+            Change::Source(index, _) => 3 * index,
+            Change::Valve(index, is_enabled) => 2 * index + usize::from(*is_enabled),
         });
-        state.apply_changes();
+        state.apply_changes(self.model);
         state.is_cut = false;
         if state.now >= state.next_corner {
             state.next_corner = Time::NEVER;
@@ -251,10 +253,10 @@ impl Solver<'_> {
                 *slope = Parabola::through([*first, *inner, *last]).slope(1.0) * per_second;
             }
         }
-        let switches = devices.switches.iter().map(|switch| &switch.level).zip(&state.anchors.switches);
-        let levels = switches.chain(devices.comparators.iter().zip(&state.comparators));
-        let crossing =
-            levels.filter_map(|(level, &is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
+        let switches = devices.switches.iter().zip(&state.anchors.switches).filter(|pair| *pair.1 != Position::Disabled);
+        let switches = switches.map(|(switch, position)| (&switch.level, *position == Position::On));
+        let levels = switches.chain(devices.comparators.iter().zip(state.comparators.iter().copied()));
+        let crossing = levels.filter_map(|(level, is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
         let held = crossing
             .map_or(length, |fraction| Time::from_picos((fraction * picos(length)) as u64 + 1).min(length));
         (state.stride.length, state.stride.end) = (length, state.now + held);
@@ -264,13 +266,14 @@ impl Solver<'_> {
     /// Finds the resistance of the loop that each winding's current takes through the circuit.
     fn find_loops(&mut self, alpha: f64) {
         let scratch = &mut *self.scratch;
-        for (winding, (_, ohms)) in self.model.windings.iter().zip(&mut self.state.responses) {
+        for ((winding, rotor), Loop { ohms, .. }) in self.model.windings.iter().zip(&mut self.state.loops) {
             scratch.rhs.fill(0.0);
             scratch.rhs[winding.branch.index()] = -1.0;
             scratch.factors.solve(&mut scratch.rhs, &mut scratch.error);
             let own = &self.state.tangents[winding.tangent];
             let impedance = 1.0 / scratch.error[winding.branch.index()].max(1e-15);
-            *ohms = (impedance + alpha * own.capacitance).max(-own.conductance);
+            let rotor = rotor.map_or(0.0, |(load, farads)| 1.0 / (self.state.tangents[load.tangent].conductance + alpha * farads));
+            *ohms = (impedance + alpha * own.capacitance - rotor).max(-own.conductance);
         }
     }
 }

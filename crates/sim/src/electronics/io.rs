@@ -42,13 +42,14 @@ impl Io<'_> {
     pub fn volts(&self, pin: Pin) -> f64 {
         match self.model.pins.all[pin.0].1 {
             Connection::Wire(wire) => self.pins.wire_volts[wire],
-            Connection::Circuit { nets: [own, ground], .. } => self.read(Probe::voltage(own, ground)),
+            Connection::Circuit { nets: [own, ground], .. } | Connection::Sensor([own, ground]) => self.read(Probe::voltage(own, ground)),
         }
     }
 
     /// What flows out of the part at this pin.
     pub fn amperes(&self, pin: Pin) -> f64 {
         match self.model.pins.all[pin.0].1 {
+            Connection::Sensor(_) => 0.0,
             Connection::Wire(wire) => {
                 let (drive, volts) = (self.pins.drives[pin.0], self.pins.wire_volts[wire]);
                 drive.up * (drive.volts - volts) - drive.down * volts

@@ -32,14 +32,21 @@ impl Drive {
 pub(super) struct Claim {
     pub part: usize,
     pub label: Label,
-    pub net: String,
+    pub net: Target,
     pub ground: Net,
     pub supply: Option<String>,
     /// It falls below the first and rises above the second.
     pub thresholds: Option<[f64; 2]>,
 }
 
+pub(super) enum Target {
+    Named(String),
+    /// A net of the circuit, which the pin reads and never drives.
+    Sensed(Net),
+}
+
 pub(super) enum Connection {
+    Sensor([Net; 2]),
     Wire(usize),
     Circuit { nets: [Net; 2], down: Port, up: Option<Port> },
 }
@@ -80,19 +87,25 @@ impl Pins {
         let mut pins = Pins::default();
         for Claim { part, label, net, ground, supply, thresholds } in claims {
             let pin = Pin(pins.all.len());
-            let connection = if let Some(own) = builder.find_net(&net) {
-                let nets = [own, ground];
-                let supply = supply.and_then(|supply| builder.find_net(&supply));
-                pins.comparators
-                    .extend(thresholds.map(|[low, high]| (builder.comparator(nets, low, high), pin)));
-                let up = supply.map(|supply| builder.port(&label, [own, supply]));
-                Connection::Circuit { nets, down: builder.port(&label, nets), up }
-            } else {
-                let entry = pins.wires.entry(net.to_lowercase());
-                let wire = entry.index();
-                entry.or_insert((net, vec![])).1.push(pin);
-                Connection::Wire(wire)
+            let connection = match net {
+                Target::Sensed(own) => Connection::Sensor([own, ground]),
+                Target::Named(name) => match builder.find_net(&name) {
+                    Some(own) => {
+                        let supply = supply.and_then(|supply| builder.find_net(&supply));
+                        let up = supply.map(|supply| builder.port(&label, [own, supply]));
+                        Connection::Circuit { nets: [own, ground], down: builder.port(&label, [own, ground]), up }
+                    }
+                    None => {
+                        let entry = pins.wires.entry(name.to_lowercase());
+                        let wire = entry.index();
+                        entry.or_insert((name, vec![])).1.push(pin);
+                        Connection::Wire(wire)
+                    }
+                },
             };
+            if let (Connection::Sensor(nets) | Connection::Circuit { nets, .. }, Some([low, high])) = (&connection, thresholds) {
+                pins.comparators.push((builder.comparator(*nets, low, high), pin));
+            }
             pins.all.push((part, connection, thresholds));
         }
         pins
@@ -110,6 +123,7 @@ impl Pins {
             Connection::Circuit { down, .. } => {
                 circuit.set_port(down, drive.up + drive.down, -drive.up * drive.volts)
             }
+            Connection::Sensor(_) => {}
             Connection::Wire(wire) => {
                 let drives = self.wires[wire].1.iter().map(|pin| state.drives[pin.0]);
                 let sum = |sum: (f64, f64), drive: Drive| {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Kind, Time};
 use twinstep_circuit::{self as circuit, Course, Label, Net, Source, Waveform};
 
-use super::pins::{Claim, Pins};
+use super::pins::{Claim, Pins, Target};
 use super::{Model, State};
 use crate::parts::{Part, dispatch};
 use crate::signals::{Domain, Offer};
@@ -68,7 +68,7 @@ impl Table {
         }
         for (name, span) in written.iter().filter_map(|signal| Some((inside(signal, 'v')?, signal.span))) {
             if builder.find_net(name).is_some()
-                || claims.iter().any(|claim| claim.net.eq_ignore_ascii_case(name))
+                || claims.iter().any(|claim| matches!(&claim.net, Target::Named(net) if net.eq_ignore_ascii_case(name)))
             {
                 let (net, label) =
                     (builder.net(name), Label { name: format!("v({name})"), span: Some(span) });

@@ -4,11 +4,14 @@ use twinstep_base::{Diagnostic, Kind, Random};
 use twinstep_circuit::{self as circuit, Label, Net};
 
 use super::Pin;
-use super::pins::Claim;
+use super::pins::{Claim, Target};
 use super::signals::{Origin, Table};
 use super::spec::Shared;
 use crate::load::Loader;
 use crate::mechanics;
+
+/// The resistance across a coil, as a multiple of its own.
+const IRON_LOSS_RATIO: f64 = 1e4;
 
 /// What the parts of a scene add up to.
 #[derive(Default)]
@@ -68,6 +71,13 @@ impl Site<'_> {
         net
     }
 
+    /// A winding between two pins. The losses in its iron bound the spike when its current is cut.
+    pub fn coil(&mut self, pins: [&str; 2], ohms: f64, henries: f64) -> circuit::Winding {
+        let nets = pins.map(|pin| self.terminal(pin));
+        self.circuit.resistor(&self.label, nets, IRON_LOSS_RATIO * ohms);
+        self.circuit.winding(&self.label, nets, ohms, henries)
+    }
+
     pub fn inner_net(&mut self, name: &str) -> Net {
         self.circuit.inner_net(&format!("{}.{name}", self.label.name))
     }
@@ -89,7 +99,7 @@ impl Site<'_> {
 
     /// A logic pin, which the part drives and reads through [`Io`](super::Io). `None` if it is not wired.
     pub fn pin(&mut self, pin: &str) -> Option<Pin> {
-        let (net, label) = (self.net_name(pin)?, self.label.clone());
+        let (net, label) = (Target::Named(self.net_name(pin)?), self.label.clone());
         let (part, ground, supply) = (self.index, self.ground, self.supply.clone());
         self.assembly.claims.push(Claim { part, label, net, ground, supply, thresholds: None });
         Some(Pin(self.assembly.claims.len() - 1))
@@ -99,6 +109,13 @@ impl Site<'_> {
     pub fn watch(&mut self, pin: Pin, low: f64, high: f64) -> Pin {
         self.assembly.claims[pin.0].thresholds = Some([low, high]);
         pin
+    }
+
+    /// A pin of its own making, watched across two nets of the circuit.
+    pub fn watch_across(&mut self, [own, ground]: [Net; 2], low: f64, high: f64) -> Pin {
+        let (part, label, net) = (self.index, self.label.clone(), Target::Sensed(own));
+        self.assembly.claims.push(Claim { part, label, net, ground, supply: None, thresholds: Some([low, high]) });
+        Pin(self.assembly.claims.len() - 1)
     }
 
     /// Has [`Part::run_ahead`](crate::parts::Part::run_ahead) called. The part then sets no alarm of its own.

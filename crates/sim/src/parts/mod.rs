@@ -1,7 +1,13 @@
 //! Things with pins, a body or both. A kind of part is one file, and a line in each of the two lists here.
 
 mod battery;
+mod button;
+mod contact;
+mod h_bridge;
+mod multimeter;
 mod part;
+mod relay;
+mod switch;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -63,4 +69,9 @@ macro_rules! registry {
 // The order is part of the state's hash, so new kinds go last.
 registry! {
     "battery" => battery::Battery,
+    "button" => button::Button,
+    "h-bridge" => h_bridge::HBridge,
+    "multimeter" => multimeter::Multimeter,
+    "relay" => relay::Relay,
+    "switch" => switch::Switch,
 }
