@@ -97,7 +97,10 @@ impl State {
             pace: Pace::new(model),
             pivots: vec![],
             changes: vec![],
-            waiting: vec![None; model.first_tangents.len() + model.sources.len() + model.devices.switches.len()],
+            waiting: vec![
+                None;
+                model.first_tangents.len() + model.sources.len() + model.devices.switches.len()
+            ],
         }
     }
 
@@ -131,7 +134,11 @@ impl State {
 
     pub fn set_valve(&mut self, valve: Valve, is_enabled: bool) {
         let is_so = (self.anchors.switches[valve.0] != Position::Disabled) == is_enabled;
-        self.change(self.tangents.len() + self.pieces.len() + valve.0, Change::Valve(valve.0, is_enabled), is_so);
+        self.change(
+            self.tangents.len() + self.pieces.len() + valve.0,
+            Change::Valve(valve.0, is_enabled),
+            is_so,
+        );
     }
 
     /// From now on the source holds `value`.

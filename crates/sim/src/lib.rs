@@ -25,7 +25,6 @@ mod links;
 mod load;
 mod mechanics;
 mod model;
-mod parts;
 mod plc;
 mod process;
 mod profile;

@@ -184,7 +184,10 @@ impl Devices {
         let (mut thrown, mut left) = (None, most);
         for (switch, position) in self.switches.iter().zip(positions) {
             let is_on = *position == Position::On;
-            if *position != Position::Disabled && left > 0 && switch.level.excess(is_on, across(switch.level.control, x)) > 0.0 {
+            if *position != Position::Disabled
+                && left > 0
+                && switch.level.excess(is_on, across(switch.level.control, x)) > 0.0
+            {
                 (*position, tangents[switch.tangent]) = (Position::from(!is_on), switch.line(!is_on));
                 (thrown, left) = (Some(switch.level.control), left - 1);
             }

@@ -253,10 +253,12 @@ impl Solver<'_> {
                 *slope = Parabola::through([*first, *inner, *last]).slope(1.0) * per_second;
             }
         }
-        let switches = devices.switches.iter().zip(&state.anchors.switches).filter(|pair| *pair.1 != Position::Disabled);
+        let switches =
+            devices.switches.iter().zip(&state.anchors.switches).filter(|pair| *pair.1 != Position::Disabled);
         let switches = switches.map(|(switch, position)| (&switch.level, *position == Position::On));
         let levels = switches.chain(devices.comparators.iter().zip(state.comparators.iter().copied()));
-        let crossing = levels.filter_map(|(level, is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
+        let crossing =
+            levels.filter_map(|(level, is_high)| level.crossing(is_high, &state.stride)).reduce(f64::min);
         let held = crossing
             .map_or(length, |fraction| Time::from_picos((fraction * picos(length)) as u64 + 1).min(length));
         (state.stride.length, state.stride.end) = (length, state.now + held);
@@ -272,7 +274,9 @@ impl Solver<'_> {
             scratch.factors.solve(&mut scratch.rhs, &mut scratch.error);
             let own = &self.state.tangents[winding.tangent];
             let impedance = 1.0 / scratch.error[winding.branch.index()].max(1e-15);
-            let rotor = rotor.map_or(0.0, |(load, farads)| 1.0 / (self.state.tangents[load.tangent].conductance + alpha * farads));
+            let rotor = rotor.map_or(0.0, |(load, farads)| {
+                1.0 / (self.state.tangents[load.tangent].conductance + alpha * farads)
+            });
             *ohms = (impedance + alpha * own.capacitance - rotor).max(-own.conductance);
         }
     }

@@ -7,9 +7,9 @@ use super::pins::Pins;
 use super::site::Assembly;
 use super::spec::Shared;
 use super::{CircuitSpec, Model, PartSpec, Placed, Site, netlist};
+use crate::electronics::parts::{AnyPart, KINDS};
 use crate::load::{Ids, Loader};
 use crate::mechanics;
-use crate::parts::{AnyPart, KINDS};
 use crate::yaml::Spanned;
 
 /// `written` are the signals that links and inputs set: a net among them gets a source to drive it.

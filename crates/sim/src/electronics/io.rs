@@ -24,7 +24,7 @@ impl Io<'_> {
         self.circuit.now()
     }
 
-    /// Replaces the time at which [`Part::wake`](crate::parts::Part::wake) is called next.
+    /// Replaces the time at which [`Part::wake`](crate::electronics::parts::Part::wake) is called next.
     pub fn wake_at(&mut self, time: Time) {
         *self.alarm = time;
     }
@@ -42,7 +42,9 @@ impl Io<'_> {
     pub fn volts(&self, pin: Pin) -> f64 {
         match self.model.pins.all[pin.0].1 {
             Connection::Wire(wire) => self.pins.wire_volts[wire],
-            Connection::Circuit { nets: [own, ground], .. } | Connection::Sensor([own, ground]) => self.read(Probe::voltage(own, ground)),
+            Connection::Circuit { nets: [own, ground], .. } | Connection::Sensor([own, ground]) => {
+                self.read(Probe::voltage(own, ground))
+            }
         }
     }
 

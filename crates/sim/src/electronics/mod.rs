@@ -4,6 +4,8 @@ mod build;
 mod follow;
 mod io;
 mod netlist;
+#[path = "../parts/mod.rs"]
+pub(crate) mod parts;
 mod pins;
 mod signals;
 mod site;
@@ -23,7 +25,7 @@ pub(crate) use self::site::Site;
 pub(crate) use self::spec::{CircuitSpec, PartSpec};
 pub(crate) use self::stage::{advance, power_cycle, sense};
 pub(crate) use self::world::World;
-use crate::parts::{AnyPart, AnyState, Part, dispatch};
+use crate::electronics::parts::{AnyPart, AnyState, Part, dispatch};
 use crate::state;
 
 pub(crate) struct Model {

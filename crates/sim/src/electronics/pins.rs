@@ -93,7 +93,11 @@ impl Pins {
                     Some(own) => {
                         let supply = supply.and_then(|supply| builder.find_net(&supply));
                         let up = supply.map(|supply| builder.port(&label, [own, supply]));
-                        Connection::Circuit { nets: [own, ground], down: builder.port(&label, [own, ground]), up }
+                        Connection::Circuit {
+                            nets: [own, ground],
+                            down: builder.port(&label, [own, ground]),
+                            up,
+                        }
                     }
                     None => {
                         let entry = pins.wires.entry(name.to_lowercase());
@@ -103,7 +107,9 @@ impl Pins {
                     }
                 },
             };
-            if let (Connection::Sensor(nets) | Connection::Circuit { nets, .. }, Some([low, high])) = (&connection, thresholds) {
+            if let (Connection::Sensor(nets) | Connection::Circuit { nets, .. }, Some([low, high])) =
+                (&connection, thresholds)
+            {
                 pins.comparators.push((builder.comparator(*nets, low, high), pin));
             }
             pins.all.push((part, connection, thresholds));

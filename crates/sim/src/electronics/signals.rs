@@ -7,7 +7,7 @@ use twinstep_circuit::{self as circuit, Course, Label, Net, Source, Waveform};
 
 use super::pins::{Claim, Pins, Target};
 use super::{Model, State};
-use crate::parts::{Part, dispatch};
+use crate::electronics::parts::{Part, dispatch};
 use crate::signals::{Domain, Offer};
 use crate::yaml::Spanned;
 use crate::{Report, state};
@@ -68,7 +68,9 @@ impl Table {
         }
         for (name, span) in written.iter().filter_map(|signal| Some((inside(signal, 'v')?, signal.span))) {
             if builder.find_net(name).is_some()
-                || claims.iter().any(|claim| matches!(&claim.net, Target::Named(net) if net.eq_ignore_ascii_case(name)))
+                || claims
+                    .iter()
+                    .any(|claim| matches!(&claim.net, Target::Named(net) if net.eq_ignore_ascii_case(name)))
             {
                 let (net, label) =
                     (builder.net(name), Label { name: format!("v({name})"), span: Some(span) });

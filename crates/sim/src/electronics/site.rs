@@ -114,11 +114,18 @@ impl Site<'_> {
     /// A pin of its own making, watched across two nets of the circuit.
     pub fn watch_across(&mut self, [own, ground]: [Net; 2], low: f64, high: f64) -> Pin {
         let (part, label, net) = (self.index, self.label.clone(), Target::Sensed(own));
-        self.assembly.claims.push(Claim { part, label, net, ground, supply: None, thresholds: Some([low, high]) });
+        self.assembly.claims.push(Claim {
+            part,
+            label,
+            net,
+            ground,
+            supply: None,
+            thresholds: Some([low, high]),
+        });
         Pin(self.assembly.claims.len() - 1)
     }
 
-    /// Has [`Part::run_ahead`](crate::parts::Part::run_ahead) called. The part then sets no alarm of its own.
+    /// Has [`Part::run_ahead`](crate::electronics::parts::Part::run_ahead) called. The part then sets no alarm of its own.
     pub fn runs_ahead(&mut self) {
         self.assembly.processors.push(self.index);
     }

@@ -4,7 +4,7 @@ use twinstep_base::{Fault, Time};
 use twinstep_circuit::{self as circuit, Solver};
 
 use super::{Io, Model, Pin, Scratch, State, World};
-use crate::parts::{Part, dispatch};
+use crate::electronics::parts::{Part, dispatch};
 use crate::state;
 
 /// More than this in one instant are parts that answer each other for ever.

@@ -29,7 +29,13 @@ pub(crate) struct Throw {
 }
 
 impl Changeover {
-    pub fn new(site: &mut Site, common: Net, ends: [Option<Net>; 2], ohms: Option<f64>, bounce: Time) -> Changeover {
+    pub fn new(
+        site: &mut Site,
+        common: Net,
+        ends: [Option<Net>; 2],
+        ohms: Option<f64>,
+        bounce: Time,
+    ) -> Changeover {
         let ports = ends.map(|end| end.map(|end| site.circuit.port(&site.label, [common, end])));
         Changeover { ports, siemens: 1.0 / ohms.unwrap_or(USUAL_OHMS), bounce, random: site.random() }
     }
@@ -61,8 +67,11 @@ impl Changeover {
             let pause = self.bounce.picos() as f64 * (0.5 + throw.random.uniform()) / BOUNCES;
             let is_settled = now >= throw.settles_at;
             throw.touches = is_settled || !throw.touches;
-            throw.next_bounce =
-                if is_settled { Time::NEVER } else { (now + Time::from_picos(pause as u64 + 1)).min(throw.settles_at) };
+            throw.next_bounce = if is_settled {
+                Time::NEVER
+            } else {
+                (now + Time::from_picos(pause as u64 + 1)).min(throw.settles_at)
+            };
         }
         if throw.next_bounce != Time::NEVER {
             io.wake_at(throw.next_bounce);

@@ -89,7 +89,8 @@ impl Part for HBridge {
         let (supply, ground) = (site.terminal("vcc"), site.ground("GND"));
         let bridges = [("ena", 1), ("enb", 3)].map(|(enable, first)| {
             let mut input = |name: &str| site.pin(name).map(|pin| site.watch(pin, low, high));
-            let (inputs, enable) = ([first, first + 1].map(|number| input(&format!("in{number}"))), input(enable));
+            let (inputs, enable) =
+                ([first, first + 1].map(|number| input(&format!("in{number}"))), input(enable));
             let legs = [first, first + 1].map(|number| {
                 let name = format!("out{number}");
                 site.signal(&name, number - 1);
@@ -114,7 +115,9 @@ impl Part for HBridge {
                 for (transistor, is_on) in leg.iter().flatten().zip([*output > 0, *output < 0]) {
                     match *transistor {
                         Transistor::Bipolar(valve) => io.circuit.set_valve(valve, is_on),
-                        Transistor::Mosfet(port) => io.circuit.set_port(port, if is_on { self.siemens } else { 0.0 }, 0.0),
+                        Transistor::Mosfet(port) => {
+                            io.circuit.set_port(port, if is_on { self.siemens } else { 0.0 }, 0.0)
+                        }
                     }
                 }
             }

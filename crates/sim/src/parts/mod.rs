@@ -56,7 +56,7 @@ macro_rules! registry {
         macro_rules! dispatch {
             ($any_part:expr, $any_state:expr, |$part:ident, $state:pat_param| $body:expr) => {
                 match ($any_part, $any_state) {
-                    $((crate::parts::AnyPart::$kind($part), crate::parts::AnyState::$kind($state)) => $body,)*
+                    $((crate::electronics::parts::AnyPart::$kind($part), crate::electronics::parts::AnyState::$kind($state)) => $body,)*
                     #[allow(unreachable_patterns)]
                     _ => unreachable!("a part makes its own state"),
                 }

@@ -7,7 +7,9 @@ use twinstep_base::{Fault, Kind, Time};
 use super::Part;
 use super::contact::{Changeover, Throw};
 use crate::electronics::{Io, Pin, Site};
-use crate::scene::{Duration, Fraction, Inductance, NonNegative, Positive, Quantity, Ratio, Resistance, Voltage};
+use crate::scene::{
+    Duration, Fraction, Inductance, NonNegative, Positive, Quantity, Ratio, Resistance, Voltage,
+};
 
 const RATED_WATTS: f64 = 0.36;
 /// The coil's L/R, in seconds.
@@ -58,12 +60,14 @@ impl Part for Relay {
         if low <= 0.0 || low >= high {
             return site.refuse("would never drop out", "make `drop_out` above 0 and below `pull_in`");
         }
-        let coil = site.coil(["plus", "minus"], ohms, spec.inductance.map_or(TIME_CONSTANT * ohms, Quantity::si));
+        let coil =
+            site.coil(["plus", "minus"], ohms, spec.inductance.map_or(TIME_CONSTANT * ohms, Quantity::si));
         let [branch, zero] = coil.sense();
         site.probe("current", coil.current());
         site.declare("closed", 0, Kind::Bool, false);
         Some(Relay {
-            pulls: [[branch, zero], [zero, branch]].map(|nets| site.watch_across(nets, low * volts / ohms, high * volts / ohms)),
+            pulls: [[branch, zero], [zero, branch]]
+                .map(|nets| site.watch_across(nets, low * volts / ohms, high * volts / ohms)),
             contact: Changeover::on_pins(site, None, spec.bounce.0),
             travel: spec.travel.map_or(Time::from_millis(3), |travel| travel.0).max(Time::from_micros(1)),
         })
@@ -88,7 +92,8 @@ impl Part for Relay {
 
     fn edge(&self, state: &mut State, io: &mut Io, _: Pin, _: bool) -> Result<(), Fault> {
         let is_pulled = self.pulls.iter().any(|&pin| io.is_high(pin));
-        state.arrives_at = if is_pulled == state.throw.is_wanted { Time::NEVER } else { io.now() + self.travel };
+        state.arrives_at =
+            if is_pulled == state.throw.is_wanted { Time::NEVER } else { io.now() + self.travel };
         self.wake(state, io)
     }
 
