@@ -217,6 +217,19 @@ impl Mcu {
         self.chip.eeprom.0 = bytes;
     }
 
+    /// What needs no power: the EEPROM, then the pages of flash that the program has rewritten.
+    pub fn memories(&self) -> Vec<u8> {
+        self.eeprom().iter().copied().chain(self.chip.flash.save()).collect()
+    }
+
+    /// Takes over what [`Mcu::memories`] gave, before the first run.
+    pub fn recall(&mut self, memories: &[u8]) {
+        if let Some((eeprom, pages)) = memories.split_first_chunk() {
+            self.set_eeprom(*eeprom);
+            self.chip.flash.load(pages);
+        }
+    }
+
     /// The registers, the stored I/O registers and the RAM, by their addresses.
     pub fn data(&self) -> &[u8] {
         &self.chip.data

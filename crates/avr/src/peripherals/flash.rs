@@ -45,6 +45,16 @@ impl Flash {
         !self.pages.is_empty()
     }
 
+    /// Each rewritten page, after its number.
+    pub fn save(&self) -> impl Iterator<Item = u8> {
+        self.pages.iter().flat_map(|(&start, page)| [(usize::from(start) / PAGE_BYTES) as u8].into_iter().chain(page.clone()))
+    }
+
+    pub fn load(&mut self, saved: &[u8]) {
+        let pages = saved.chunks_exact(1 + PAGE_BYTES);
+        self.pages = pages.map(|page| (u16::from(page[0]) * PAGE_BYTES as u16, page[1..].to_vec())).collect();
+    }
+
     /// Carries out the last erase or write.
     pub fn rewrite(&mut self, program: &mut Program) {
         self.has_news = false;

@@ -84,9 +84,14 @@ impl Espruino {
         hardware.set_outside(pin, level);
     }
 
-    /// What `analogRead` finds. With `None`, a pin is at 3.3 V or at ground, as its level says.
-    pub fn set_volts(&mut self, pin: usize, volts: Option<f64>) {
-        self.script.host().pins[pin].volts = volts;
+    /// What `analogRead` finds, from A0 on. With `None`, a pin is at 3.3 V or at ground, as its level says.
+    pub fn set_volts(&mut self, all: impl IntoIterator<Item = Option<f64>>) {
+        self.script.host().pins.iter_mut().zip(all).for_each(|(pin, volts)| pin.volts = volts);
+    }
+
+    /// Says that a pin is part of a circuit, so that its level depends on its own pull.
+    pub fn wire(&mut self, pin: usize) {
+        self.script.host().pins[pin].is_wired = true;
     }
 
     /// Moves the changes of the pins to the end of `changes`.

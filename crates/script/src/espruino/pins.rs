@@ -89,6 +89,7 @@ pub(super) struct Pin {
     pub pwm: Option<Pwm>,
     /// When the last queued pulse ends.
     pub pulses_end: Time,
+    pub is_wired: bool,
     pub outside: Option<bool>,
     pub volts: Option<f64>,
     pub drive: Drive,
@@ -104,6 +105,7 @@ impl Pin {
             dac: None,
             pwm: None,
             pulses_end: Time::ZERO,
+            is_wired: false,
             outside: None,
             volts: None,
             drive: Drive::Float,

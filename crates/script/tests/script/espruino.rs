@@ -79,7 +79,7 @@ fn pwm_takes_a_new_width_at_the_next_period_and_stops_at_a_write() {
 #[test]
 fn a4_has_a_dac_and_analog_inputs_read_from_0_to_1() {
     let mut board = Board::new("analogWrite(A4, 0.3); print(analogRead(C0).toFixed(3))");
-    board.espruino.set_volts(32, Some(1.1));
+    board.espruino.set_volts([Some(1.1); 33]);
     let board = board.until(1);
     assert_eq!(board.changes.last().unwrap().1.drive, Drive::Analog(0.3));
     assert_eq!(board.printed(), "0.333\n");
