@@ -26,6 +26,11 @@ impl Drive {
     pub fn source(volts: f64, ohms: f64) -> Drive {
         Drive { up: 1.0 / ohms, down: 0.0, volts }
     }
+
+    /// `ohms` to ground.
+    pub fn sink(ohms: f64) -> Drive {
+        Drive { down: 1.0 / ohms, ..Drive::default() }
+    }
 }
 
 /// A pin as its part asked for it.

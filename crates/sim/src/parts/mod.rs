@@ -1,13 +1,16 @@
 //! Things with pins, a body or both. A kind of part is one file, and a line in each of the two lists here.
 
 mod battery;
+mod board;
 mod button;
 mod contact;
+mod espruino;
 mod h_bridge;
 mod multimeter;
 mod part;
 mod relay;
 mod switch;
+mod uno;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
@@ -74,4 +77,6 @@ registry! {
     "multimeter" => multimeter::Multimeter,
     "relay" => relay::Relay,
     "switch" => switch::Switch,
+    "arduino-uno" => uno::Uno,
+    "espruino" => espruino::Espruino,
 }

@@ -1,5 +1,7 @@
 //! What a kind of part is.
 
+use std::path::Path;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -72,6 +74,11 @@ pub(crate) trait Part: Sized + Send + Sync {
     /// Text typed into its console, between ticks.
     fn receive(&self, state: &mut Self::State, text: &str) {}
 
+    /// All that it has printed, if it has a console.
+    fn console<'a>(&self, state: &'a Self::State) -> Option<&'a [u8]> {
+        None
+    }
+
     /// Restarts a controller, between ticks.
     fn power_cycle(&self, state: &mut Self::State, io: &mut Io) -> Result<(), Fault> {
         Ok(())
@@ -79,6 +86,11 @@ pub(crate) trait Part: Sized + Send + Sync {
 
     /// What outlives a reset, such as EEPROM.
     fn retain(&self, state: &Self::State) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// What outlives the run, and the file that the scene keeps it in.
+    fn file_to_keep<'a>(&'a self, state: &'a Self::State) -> Option<(&'a Path, &'a [u8])> {
         None
     }
 

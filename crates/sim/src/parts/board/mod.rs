@@ -1,0 +1,9 @@
+//! What every board has: a header of pins with their signals, and a serial console.
+
+mod console;
+mod header;
+mod pulses;
+
+pub(super) use self::console::Console;
+pub(super) use self::header::{Header, Lines, Ratings};
+pub(super) use self::pulses::Pulses;

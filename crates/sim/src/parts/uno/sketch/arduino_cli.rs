@@ -1,0 +1,48 @@
+//! Builds with arduino-cli.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use super::libraries::{Needs, has_extension, is_source, libraries_in};
+use super::{Sketch, run};
+
+pub fn is_installed() -> bool {
+    run(Command::new("arduino-cli").arg("version")).is_ok()
+}
+
+/// Gives the path of the ELF file, or what arduino-cli printed.
+pub fn build(sketch: &Sketch, servo: &Path, scratch: &Path) -> Result<PathBuf, String> {
+    let main = Path::new(sketch.tabs[0].0.file_name().unwrap_or_default());
+    let (copy, output) = (scratch.join("sketch").join(main.with_extension("")), scratch.join("output"));
+    copy_code(sketch, &copy).map_err(|error| error.to_string())?;
+    let mut command = Command::new("arduino-cli");
+    command
+        .args(["compile", "--no-color", "--fqbn", "arduino:avr:uno", "--output-dir"])
+        .arg(&output)
+        .arg(&copy);
+    for library in sketch.libraries.iter().flat_map(|root| libraries_in(root)) {
+        command.arg("--library").arg(library);
+    }
+    match run(&mut command) {
+        Err(text) if text.contains("Servo.h: No such file") => run(command.arg("--library").arg(servo))?,
+        other => other?,
+    };
+    Ok(output.join(main).with_extension("ino.elf"))
+}
+
+/// Only code is copied: a `sketch.yaml` could make arduino-cli fetch and run other tools.
+fn copy_code(sketch: &Sketch, copy: &Path) -> io::Result<()> {
+    let (needs, folder) = (Needs::of(sketch, &[]), fs::canonicalize(&sketch.folder)?);
+    let is_code =
+        |file: &&PathBuf| is_source(file) || has_extension(file, &["ino", "h", "hpp", "hh", "tpp", "ipp"]);
+    for file in
+        sketch.tabs.iter().map(|(tab, _)| tab).chain(&needs.sources).chain(&needs.headers).filter(is_code)
+    {
+        let Ok(inside) = file.strip_prefix(&sketch.folder).or(file.strip_prefix(&folder)) else { continue };
+        let target = copy.join(inside);
+        fs::create_dir_all(target.parent().unwrap_or(copy))?;
+        fs::copy(file, target)?;
+    }
+    Ok(())
+}
