@@ -30,6 +30,9 @@ pub(crate) struct InputSpec {
     /// Restarts the controllers. RETAIN variables and EEPROM are kept.
     #[serde(default)]
     power_cycle: bool,
+    /// Text to type into the console of each board. End it with `\n` for a line.
+    #[serde(default, rename = "type")]
+    typed: IndexMap<Spanned<String>, Written>,
 }
 
 impl InputSpec {
@@ -63,6 +66,11 @@ pub(crate) fn build(specs: &[Spanned<InputSpec>], model: &Model, loader: &mut Lo
         let mut add =
             |change: Option<Change>| inputs.extend(change.map(|change| Input { at: spec.at.0, change }));
         add(spec.power_cycle.then_some(Change::PowerCycle));
+        for (board, Written(text)) in &spec.typed {
+            let board = model.board(Some(board)).map_err(|problem| loader.report(problem.at(board.span)));
+            let command = |board: &str| electronics::Command::Type { part: board.into(), text: text.clone() };
+            add(board.ok().map(command).map(Change::Electronics));
+        }
         for name in &spec.release {
             add(settable(name, model, loader).map(Change::Release));
         }

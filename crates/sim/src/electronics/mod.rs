@@ -1,5 +1,6 @@
 //! The circuit and the parts in a scene: `circuit:` and `parts:`.
 
+mod boards;
 mod build;
 mod follow;
 mod io;

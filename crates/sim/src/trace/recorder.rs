@@ -40,7 +40,7 @@ impl Recorder {
         mut self,
         simulation: &mut Simulation,
         end: Time,
-        mut go_on: impl FnMut(&Simulation) -> bool,
+        mut go_on: impl FnMut(&mut Simulation) -> bool,
     ) -> io::Result<(Ending, Duration)> {
         let tick = simulation.model.tick;
         let mut next = if self.writers.is_empty() { Time::NEVER } else { simulation.time() };
