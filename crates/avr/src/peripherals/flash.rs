@@ -47,7 +47,9 @@ impl Flash {
 
     /// Each rewritten page, after its number.
     pub fn save(&self) -> impl Iterator<Item = u8> {
-        self.pages.iter().flat_map(|(&start, page)| [(usize::from(start) / PAGE_BYTES) as u8].into_iter().chain(page.clone()))
+        self.pages.iter().flat_map(|(&start, page)| {
+            [(usize::from(start) / PAGE_BYTES) as u8].into_iter().chain(page.clone())
+        })
     }
 
     pub fn load(&mut self, saved: &[u8]) {

@@ -76,8 +76,7 @@ fn set_mode(hardware: &mut Hardware, arguments: &Arguments) -> Result<f64, Strin
     pin.is_manual = arguments.number(2) != 0.0;
     if let Some(&mode) = MODES.get(arguments.number(1) as usize) {
         // The circuit is solved after the script returns. Until then the pull is the best guess at the level.
-        if pin.is_wired && mode != pin.mode && matches!(mode, Mode::InputPullUp | Mode::InputPullDown)
-        {
+        if pin.is_wired && mode != pin.mode && matches!(mode, Mode::InputPullUp | Mode::InputPullDown) {
             pin.outside = None;
         }
         (pin.mode, pin.dac) = (mode, None);
