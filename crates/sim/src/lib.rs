@@ -39,6 +39,7 @@ pub mod sweep;
 mod testing;
 mod tick;
 pub mod trace;
+pub mod view;
 mod yaml;
 
 pub use electronics::Command as ElectronicsCommand;

@@ -6,6 +6,7 @@ mod progress;
 mod replay;
 mod run;
 mod scene_args;
+mod serve;
 mod summary;
 mod sweep;
 mod terminal;
@@ -30,6 +31,8 @@ enum Command {
     Test(test::Args),
     /// Load a scene, run nothing, and list every problem
     Check(scene_args::SceneArgs),
+    /// Watch and steer a run in the browser, and over HTTP
+    Serve(serve::Args),
     /// Run a scene once for each combination of parameters
     Sweep(sweep::SweepArgs),
     /// Join the results of a sweep's shards
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::test(&args),
         Command::Check(args) => check::check(&args),
+        Command::Serve(args) => serve::serve(&args),
         Command::Sweep(args) => sweep::sweep(&args),
         Command::Merge(args) => sweep::merge(&args),
         Command::Replay(args) => replay::replay(&args),

@@ -1,6 +1,7 @@
 //! `twinstep run`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use twinstep_sim::recording::Tape;
 use twinstep_sim::trace::{self, Column, Ending, Recorder, TraceWriter};
@@ -55,7 +56,7 @@ pub fn run(args: &Args) -> Result<(), Exit> {
         return Err(refuse(problem.help("choose a longer --every")));
     }
     progress::catch_interrupt();
-    let recorder = Recorder::new(&columns, every, writers(args, &columns)?);
+    let recorder = Recorder::new(&columns, every, writers(args, &model, &columns)?);
     let mut simulation = Simulation::new(model.clone()).map_err(|stopped| faulted(&stopped, &model))?;
     if let Some(path) = &args.record {
         Tape::create(path)
@@ -113,9 +114,14 @@ fn columns(args: &Args, model: &Model) -> Result<Vec<Column>, Exit> {
     if problems.is_empty() { Ok(columns) } else { Err(Exit::BadInput) }
 }
 
-fn writers(args: &Args, columns: &[Column]) -> Result<Vec<Box<dyn TraceWriter>>, Exit> {
-    args.out
-        .iter()
-        .map(|path| trace::writer(path, columns).map_err(|error| cannot_write(path, &error)))
-        .collect()
+fn writers(args: &Args, model: &Arc<Model>, columns: &[Column]) -> Result<Vec<Box<dyn TraceWriter>>, Exit> {
+    let writer = |path: &PathBuf| match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("html") => twinstep_server::replay::writer(
+            path,
+            model.clone(),
+            if args.watch.is_empty() { &[] } else { columns },
+        ),
+        _ => trace::writer(path, columns),
+    };
+    args.out.iter().map(|path| writer(path).map_err(|error| cannot_write(path, &error))).collect()
 }

@@ -81,9 +81,14 @@ impl Test {
         self.expectations.iter().flat_map(|expectation| &expectation.operands)
     }
 
+    /// Whether it has no params and no inputs of its own.
+    pub fn runs_the_scene_as_it_is(&self) -> bool {
+        self.params.is_none() && self.inputs.is_empty()
+    }
+
     /// Whether its run is the scene's own, for `duration`.
     pub(crate) fn is_plain_run_of(&self, duration: Time) -> bool {
-        self.params.is_none() && self.inputs.is_empty() && self.duration == duration
+        self.runs_the_scene_as_it_is() && self.duration == duration
     }
 
     pub(crate) fn signals(&self) -> impl Iterator<Item = Signal> {

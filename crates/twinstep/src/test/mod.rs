@@ -2,6 +2,7 @@
 
 mod junit;
 mod outcome;
+mod report;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,6 +29,9 @@ pub struct Args {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write a replay of each test, which opens offline, and an index.html
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
 }
 
 /// One test, and the model that its parameters give.
@@ -41,6 +45,9 @@ pub fn test(args: &Args) -> Result<(), Exit> {
     let outcomes = outcome::run_all(&cases)?;
     if let Some(path) = &args.junit {
         AtomicFile::replace(path, junit::render(&outcomes)).map_err(|error| cannot_write(path, &error))?;
+    }
+    if let Some(folder) = &args.report {
+        report::write(folder, &cases, &outcomes)?;
     }
     let failed = outcomes.iter().filter_map(Outcome::exit).count();
     say!("\n{} passed, {failed} failed", outcomes.len() - failed)?;
