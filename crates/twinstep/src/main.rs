@@ -1,6 +1,7 @@
 //! The command line. It holds no simulation logic.
 
 mod check;
+mod console;
 mod new;
 mod progress;
 mod replay;

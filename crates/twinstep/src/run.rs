@@ -7,6 +7,7 @@ use twinstep_sim::recording::Tape;
 use twinstep_sim::trace::{self, Column, Ending, Recorder, TraceWriter};
 use twinstep_sim::{Diagnostic, Model, Simulation, Sources, Stopped, Time};
 
+use crate::console::Console;
 use crate::scene_args::SceneArgs;
 use crate::summary::Summary;
 use crate::terminal::{self, cannot_write, refuse};
@@ -14,6 +15,8 @@ use crate::{Exit, progress};
 
 /// A slip such as `--every 1ns` would otherwise fill the disk.
 const MAX_ROWS: u64 = 1_000_000_000;
+/// A day.
+const CONSOLE_RUN: Time = Time::from_millis(86_400_000);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,6 +40,9 @@ pub struct Args {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
+    /// Run in real time until Ctrl-C or --for, with a board's serial console on standard input and output
+    #[arg(long, value_name = "BOARD", num_args = 0..=1, require_equals = true, conflicts_with = "json")]
+    console: Option<Option<String>>,
 }
 
 fn period(text: &str) -> Result<Time, String> {
@@ -47,8 +53,10 @@ fn period(text: &str) -> Result<Time, String> {
 pub fn run(args: &Args) -> Result<(), Exit> {
     let model = args.scene.load()?;
     let columns = columns(args, &model)?;
-    let (end, every) =
-        (args.duration.unwrap_or(model.duration()), args.every.unwrap_or(model.sample_period()));
+    let attached =
+        args.console.as_ref().map(|name| model.board(name.as_deref())).transpose().map_err(refuse)?;
+    let usual_end = if attached.is_some() { CONSOLE_RUN } else { model.duration() };
+    let (end, every) = (args.duration.unwrap_or(usual_end), args.every.unwrap_or(model.sample_period()));
     if !args.out.is_empty() && end.div_floor(every) > MAX_ROWS {
         let problem = Diagnostic::error(format!(
             "a sample every {every} for {end} passes the limit of {MAX_ROWS} rows"
@@ -63,12 +71,22 @@ pub fn run(args: &Args) -> Result<(), Exit> {
             .and_then(|tape| simulation.record(tape))
             .map_err(|error| cannot_write(path, &error))?;
     }
-    let recorded = progress::with_bar(end, |progress| {
-        recorder.run(&mut simulation, end, |simulation| {
-            progress.set(simulation.time());
+    let recorded = if let Some(mut console) = attached.map(Console::attach) {
+        let recorded = recorder.run(&mut simulation, end, |simulation| {
+            console.exchange(simulation);
             !progress::is_interrupted()
+        });
+        console.show(&simulation);
+        recorded
+    } else {
+        progress::with_bar(end, |progress| {
+            recorder.run(&mut simulation, end, |simulation| {
+                progress.set(simulation.time());
+                !progress::is_interrupted()
+            })
         })
-    });
+    };
+    simulation.keep_files().map_err(|(path, error)| cannot_write(&path, &error))?;
     let (ending, wall) =
         recorded.map_err(|error| refuse(Diagnostic::error(format!("cannot write the trace: {error}"))))?;
 
@@ -77,8 +95,14 @@ pub fn run(args: &Args) -> Result<(), Exit> {
         finished.map_err(|error| cannot_write(path, &error))?;
     }
     let watched = if args.watch.is_empty() { &[] } else { columns.as_slice() };
-    let summary =
-        Summary { simulation: &simulation, time: simulation.time().min(end), ending: &ending, wall, watched };
+    let summary = Summary {
+        simulation: &simulation,
+        time: simulation.time().min(end),
+        ending: &ending,
+        wall,
+        watched,
+        attached,
+    };
     if args.json { summary.print_json() } else { summary.print(&args.out) }?;
     let warnings: Vec<_> = simulation.report().warnings.into_iter().map(Diagnostic::warning).collect();
     terminal::report(&warnings, &Sources::default());

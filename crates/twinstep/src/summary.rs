@@ -20,6 +20,8 @@ pub struct Summary<'a> {
     /// Stepping only.
     pub wall: Duration,
     pub watched: &'a [Column],
+    /// The board whose console was shown as it ran.
+    pub attached: Option<&'a str>,
 }
 
 impl Summary<'_> {
@@ -29,7 +31,8 @@ impl Summary<'_> {
 
     pub fn print(&self, files: &[PathBuf]) -> Result<(), Exit> {
         let report = self.simulation.report();
-        for (board, text) in &report.console {
+        for (board, text) in report.console.iter().filter(|(board, _)| Some(board.as_str()) != self.attached)
+        {
             text.lines().try_for_each(|line| say!("[{board}] {}", printable(line)))?;
         }
         let how = match self.ending {

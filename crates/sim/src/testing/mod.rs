@@ -2,6 +2,7 @@
 
 mod discover;
 mod monitor;
+mod printed;
 mod spec;
 
 use std::sync::Arc;
@@ -37,11 +38,16 @@ struct Expectation {
     /// When it applies, both ends included.
     from: Time,
     until: Time,
-    condition: Condition,
-    /// What the condition takes from outside the PLC.
-    inputs: Vec<Signal>,
+    check: Check,
     /// Every signal in the condition, for the message.
     operands: Vec<(String, Signal)>,
+}
+
+#[derive(Clone)]
+enum Check {
+    /// With what it takes from outside the PLC.
+    Condition(Condition, Vec<Signal>),
+    Printed(printed::Printed),
 }
 
 #[derive(Clone, Copy, PartialEq)]

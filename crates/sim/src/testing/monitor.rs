@@ -2,7 +2,7 @@
 
 use twinstep_base::{Diagnostic, Kind, Span, Time, Value};
 
-use super::{Expectation, Rule, Test};
+use super::{Check, Expectation, Rule, Test};
 use crate::{Simulation, Stopped};
 
 /// The first condition of a test that broke.
@@ -84,7 +84,7 @@ impl Monitor {
         while let Some(open) = self.open.get_mut(at) {
             let Expectation { rule, from, until, .. } = open.expectation;
             if now >= from {
-                let holds = holds(&open.expectation, &mut self.inputs, simulation)?;
+                let holds = holds(&mut open.expectation.check, &mut self.inputs, simulation)?;
                 let is_last = now + tick > until;
                 let broke = match rule {
                     Rule::Never => holds,
@@ -98,6 +98,8 @@ impl Monitor {
                     self.open.remove(at);
                     continue;
                 }
+            } else if let Check::Printed(printed) = &mut open.expectation.check {
+                printed.pass_over(simulation);
             }
             if now + tick >= from {
                 for (before, (_, signal)) in open.before.iter_mut().zip(&open.expectation.operands) {
@@ -111,22 +113,30 @@ impl Monitor {
     }
 }
 
-fn holds(
-    expectation: &Expectation,
-    inputs: &mut Vec<f64>,
-    simulation: &mut Simulation,
-) -> Result<bool, Stopped> {
+fn holds(check: &mut Check, inputs: &mut Vec<f64>, simulation: &mut Simulation) -> Result<bool, Stopped> {
+    let (condition, signals) = match check {
+        Check::Condition(condition, signals) => (&*condition, signals),
+        Check::Printed(printed) => return Ok(printed.has_appeared(simulation)),
+    };
     inputs.clear();
-    inputs.extend(expectation.inputs.iter().map(|signal| simulation.number(*signal)));
-    simulation.guarded(|Simulation { state, .. }| {
-        state.plc.running_mut().holds(&expectation.condition, inputs, state.clock)
-    })
+    inputs.extend(signals.iter().map(|signal| simulation.number(*signal)));
+    simulation
+        .guarded(|Simulation { state, .. }| state.plc.running_mut().holds(condition, inputs, state.clock))
 }
 
 impl Open {
     fn failure(self, simulation: &Simulation, time_before: Option<Time>) -> Failure {
-        let Expectation { rule, text, span, operands, .. } = self.expectation;
+        let Expectation { rule, text, span, operands, check, .. } = self.expectation;
         let time = simulation.time();
+        if let Check::Printed(printed) = check {
+            let what = if rule == Rule::Never {
+                "should never be printed, but was at"
+            } else {
+                "should be printed, but had not been by"
+            };
+            let (message, readings) = (format!("{text:?} {what} {time}"), vec![printed.reading(simulation)]);
+            return Failure { message, span, time, time_before: None, readings };
+        }
         let what = match rule {
             Rule::Never => format!("`{text}` should never be true, but was at"),
             Rule::Always => format!("`{text}` should always be true, but was false at"),

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use twinstep_base::{Diagnostic, Kind, Span, Time};
 
-use super::{Expectation, Rule, Test};
+use super::printed::Printed;
+use super::{Check, Expectation, Rule, Test};
 use crate::Model;
 use crate::inputs::{self, InputSpec};
 use crate::load::Loader;
@@ -31,7 +32,8 @@ pub(crate) struct TestSpec {
     expect: Spanned<Vec<Spanned<ExpectationSpec>>>,
 }
 
-/// One of `never`, `always`, `eventually` and `at_end`, with a Structured Text expression over signals.
+/// One of `never`, `always`, `eventually` and `at_end`, with a Structured Text expression over signals; or
+/// `prints` or `never_prints`, with a text.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Expectation")]
 struct ExpectationSpec {
@@ -43,6 +45,12 @@ struct ExpectationSpec {
     eventually: Option<Spanned<Written>>,
     /// True at the last check.
     at_end: Option<Spanned<Written>>,
+    /// Text that appears on a board's console.
+    prints: Option<Spanned<Written>>,
+    /// Text that does not.
+    never_prints: Option<Spanned<Written>>,
+    /// Whose console. Default: the only board's.
+    board: Option<Spanned<String>>,
     /// Checks start at this time. Default: 0.
     from: Option<Spanned<Duration>>,
     /// Checks end this long after they start. Default: at the end of the test.
@@ -90,15 +98,37 @@ fn expectation(
         (Rule::Always, &spec.always),
         (Rule::Eventually, &spec.eventually),
         (Rule::AtEnd, &spec.at_end),
+        (Rule::Eventually, &spec.prints),
+        (Rule::Never, &spec.never_prints),
     ];
     let mut given = rules.into_iter().filter_map(|(rule, text)| Some((rule, text.as_ref()?)));
     let (Some((rule, text)), None) = (given.next(), given.next()) else {
-        let problem =
-            Diagnostic::error("an expectation is one of `never`, `always`, `eventually` and `at_end`");
+        let problem = Diagnostic::error(
+            "an expectation is one of `never`, `always`, `eventually` and `at_end`, or `prints` or `never_prints`",
+        );
         loader.report(problem.at(spec.span).help("give each its own `- ` line"));
         return None;
     };
     let (from, until) = window(spec, rule, model.tick * end.div_ceil(model.tick), loader);
+    if spec.prints.is_some() || spec.never_prints.is_some() {
+        let check =
+            printed(text, spec.board.as_ref(), model).map_err(|problem| loader.report(problem)).ok()?;
+        return Some(Expectation {
+            rule,
+            text: text.0.clone(),
+            span: text.span,
+            from,
+            until,
+            check,
+            operands: vec![],
+        });
+    } else if let Some(board) = &spec.board {
+        loader.report(
+            Diagnostic::error("`board` goes with `prints` or `never_prints`")
+                .at(board.span)
+                .help("remove it"),
+        );
+    }
     let text = Spanned { value: text.0.trim().to_owned(), span: text.span };
     let (condition, inputs) = compile(&text, model, loader)?;
     let operands = condition
@@ -106,7 +136,21 @@ fn expectation(
         .iter()
         .filter_map(|name| Some((name.clone(), model.signal(name).ok()?)))
         .collect();
-    Some(Expectation { rule, text: text.value, span: text.span, from, until, condition, inputs, operands })
+    let check = Check::Condition(condition, inputs);
+    Some(Expectation { rule, text: text.value, span: text.span, from, until, check, operands })
+}
+
+fn printed(
+    text: &Spanned<Written>,
+    board: Option<&Spanned<String>>,
+    model: &Model,
+) -> Result<Check, Diagnostic> {
+    if text.0.is_empty() {
+        return Err(Diagnostic::error("there is no text to look for").at(text.span));
+    }
+    let id = model.board(board.map(|board| board.as_str()));
+    let id = id.map_err(|problem| problem.at(board.map_or(text.span, |board| board.span)))?;
+    Ok(Check::Printed(Printed::new(id, &text.0)))
 }
 
 fn window(spec: &ExpectationSpec, rule: Rule, end: Time, loader: &mut Loader) -> (Time, Time) {
