@@ -23,11 +23,14 @@
 //! ```
 
 mod algebra;
+pub mod cloth;
 mod collide;
+mod compliant;
 mod dynamics;
 mod mass;
 mod model;
 mod query;
+mod response;
 mod rows;
 mod shape;
 mod solver;

@@ -246,6 +246,12 @@ impl TreeWork {
         speeds
     }
 
+    /// Turns `w` into a change of the coordinates' speeds, `L⁻ᵀ w`.
+    #[inline]
+    pub fn unwhiten(&self, w: &mut [f64]) {
+        self.factor.backward(w);
+    }
+
     /// Works out `change` from the solver's result.
     #[inline]
     pub fn take_solution(&mut self, w: &[[f64; 6]]) {

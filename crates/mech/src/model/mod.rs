@@ -29,11 +29,21 @@ pub struct Settings {
     pub sleep: bool,
     /// Loose parts that tumble together in at least this number are solved as a heap.
     pub heap_size: usize,
+    /// Chooses the compliant engine, and its substeps for each contact time.
+    pub substeps_per_contact: Option<u32>,
 }
 
 impl Settings {
     pub fn with_step(step: f64) -> Settings {
-        Settings { step, max_substep: 1e-3, tolerance: 1e-3, sweeps: 12, sleep: true, heap_size: 12 }
+        Settings {
+            step,
+            max_substep: 1e-3,
+            tolerance: 1e-3,
+            sweeps: 12,
+            sleep: true,
+            heap_size: 12,
+            substeps_per_contact: None,
+        }
     }
 }
 

@@ -52,10 +52,12 @@ impl Law {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Source {
-    pair: u32,
-    manifold: u32,
-    point: u8,
+pub(crate) struct Source {
+    pub pair: u32,
+    pub manifold: u32,
+    pub point: u8,
+    /// Of the two bodies at `u_free`, along the normal and the tangents.
+    pub speeds: [f64; 3],
     /// The speed at which it lands, if it does and can bounce.
     landing: f64,
 }
@@ -64,7 +66,7 @@ struct Source {
 #[derive(Debug, Default)]
 pub(crate) struct ContactRows {
     jacobian: Jacobian<3>,
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
 }
 
 impl ContactRows {
@@ -162,7 +164,13 @@ impl ContactRows {
                     tangent: [xx + trace, response(1, 2), yy + trace],
                     terms: span,
                 });
-                self.sources.push(Source { pair: index, manifold: place as u32, point: slot as u8, landing });
+                self.sources.push(Source {
+                    pair: index,
+                    manifold: place as u32,
+                    point: slot as u8,
+                    speeds,
+                    landing,
+                });
             }
         }
     }

@@ -27,7 +27,7 @@ pub(crate) fn dot(a: &[f64; 6], b: &[f64; 6]) -> f64 {
 
 /// `J w`.
 #[inline]
-fn speeds<const N: usize>(terms: &[Term<N>], w: &[[f64; 6]]) -> [f64; N] {
+pub(crate) fn speeds<const N: usize>(terms: &[Term<N>], w: &[[f64; 6]]) -> [f64; N] {
     let mut speeds = [0.0; N];
     for term in terms {
         let w = &w[term.block];
@@ -38,7 +38,7 @@ fn speeds<const N: usize>(terms: &[Term<N>], w: &[[f64; 6]]) -> [f64; N] {
 
 /// `w += Jᵀ γ`.
 #[inline]
-fn push<const N: usize>(terms: &[Term<N>], impulse: [f64; N], w: &mut [[f64; 6]]) {
+pub(crate) fn push<const N: usize>(terms: &[Term<N>], impulse: [f64; N], w: &mut [[f64; 6]]) {
     for term in terms {
         let mut sum = w[term.block];
         (0..N).for_each(|k| (0..6).for_each(|i| sum[i] += term.j[k][i] * impulse[k]));

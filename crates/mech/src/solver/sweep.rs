@@ -3,8 +3,9 @@
 use super::{Contact, Problem, push, speeds};
 
 impl Problem {
-    /// One pass over all rows. Returns the largest speed that it had to correct.
-    pub(super) fn sweep(&mut self) -> f64 {
+    /// One pass over all rows but those of contacts. Returns the largest speed that it had to correct.
+    #[inline]
+    pub fn sweep_rows(&mut self) -> f64 {
         let mut residual = 0.0f64;
         for row in &mut self.rows {
             let terms = &self.row_terms[row.terms.clone()];
@@ -18,6 +19,12 @@ impl Problem {
                 residual = residual.max(change.abs() * stiffness);
             }
         }
+        residual
+    }
+
+    /// The same over all rows.
+    pub(super) fn sweep(&mut self) -> f64 {
+        let mut residual = self.sweep_rows();
         for contact in &mut self.contacts {
             let terms = &self.contact_terms[contact.terms.clone()];
             let (speed, old) = (speeds(terms, &self.w), contact.impulse);

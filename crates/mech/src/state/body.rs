@@ -47,6 +47,8 @@ pub struct Body {
     pub moments: Vec3,
     /// Over its last substep.
     pub acceleration: Spatial,
+    /// The compliant engine's: that of a jointed body if nothing had touched it.
+    pub(crate) smooth: Spatial,
     /// From outside, about the centre of mass, for the next step only.
     pub(crate) applied: Spatial,
     /// How its surface runs, as a belt's does: in its own axes, at the centre of mass.
@@ -80,6 +82,7 @@ impl Body {
             mass: form.def.mass.mass,
             moments: form.moments,
             acceleration: Spatial::ZERO,
+            smooth: Spatial::ZERO,
             applied: Spatial::ZERO,
             surface: Spatial::ZERO,
             bounds: Aabb::new_invalid(),

@@ -122,12 +122,16 @@ impl State {
         self.ties.iter().flatten()
     }
 
-    /// Kinetic energy, and potential energy from the origin, of the dynamic bodies.
+    /// Kinetic energy, and potential energy from the origin, of the dynamic bodies; and that in compliant contacts.
     pub fn energy(&self, model: &Model) -> f64 {
         let energy = |body: &Body| {
             let weight = self.gravity * (body.mass * model.form(body.form).def.gravity_scale);
             body.kinetic_energy() - weight.dot(body.pose.translation)
         };
-        self.bodies.iter().filter(|body| body.is_dynamic()).map(energy).fold(0.0, |sum, energy| sum + energy)
+        self.bodies
+            .iter()
+            .filter(|body| body.is_dynamic())
+            .map(energy)
+            .fold(crate::compliant::stored_energy(model, self), |sum, energy| sum + energy)
     }
 }

@@ -4,6 +4,7 @@ use super::{Island, pace, sleep};
 use crate::BodyId;
 use crate::algebra::Spatial;
 use crate::collide::{Narrow, Outlook};
+use crate::compliant::Compliant;
 use crate::dynamics::{Mover, Substep, TreeWork, free, move_tree};
 use crate::model::Model;
 use crate::rows::{ContactRows, Frames, Inertias, JointRows, Law};
@@ -14,15 +15,16 @@ use crate::state::State;
 pub(crate) struct Work {
     pub narrow: Narrow,
     pub movers: Vec<Mover>,
-    trees: Vec<TreeWork>,
+    pub trees: Vec<TreeWork>,
     /// The island's free bodies and trees, and how many blocks of `w` they fill.
-    free: Vec<BodyId>,
-    island_trees: Vec<usize>,
+    pub free: Vec<BodyId>,
+    pub island_trees: Vec<usize>,
     blocks: usize,
-    joints: JointRows,
-    contacts: ContactRows,
-    problem: Problem,
+    pub joints: JointRows,
+    pub contacts: ContactRows,
+    pub problem: Problem,
     solver: Solver,
+    pub compliant: Compliant,
 }
 
 impl Work {
@@ -38,6 +40,7 @@ impl Work {
             contacts: ContactRows::default(),
             problem: Problem::default(),
             solver: Solver::default(),
+            compliant: Compliant::default(),
         }
     }
 
@@ -51,7 +54,10 @@ impl Work {
             free::fly(body, model.form(body.form), state.gravity, model.settings.step);
         } else {
             self.enter(model, state, island);
-            self.advance_rigid(model, state, island);
+            match model.settings.substeps_per_contact {
+                Some(count) => self.advance_compliant(model, state, island, f64::from(count)),
+                None => self.advance_rigid(model, state, island),
+            }
         }
         sleep::consider(model, state, island);
     }

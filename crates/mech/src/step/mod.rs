@@ -8,6 +8,7 @@ mod survey;
 
 pub(crate) use advance::Work;
 pub(crate) use island::Island;
+pub(crate) use pace::longest_substep;
 
 use crate::BodyId;
 use crate::algebra::{Spatial, drifted};

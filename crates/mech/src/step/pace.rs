@@ -18,7 +18,7 @@ const FINEST: f64 = 64.0;
 const STEADY: f64 = 5e-5;
 
 /// The longest substep for which straight lines stand in well for the arcs that things move on.
-pub(super) fn longest_substep(model: &Model, state: &State, island: &Island) -> f64 {
+pub(crate) fn longest_substep(model: &Model, state: &State, island: &Island) -> f64 {
     let mut rate = 0.0f64;
     for &id in &island.bodies {
         let body = state.body(id);

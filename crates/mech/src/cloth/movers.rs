@@ -1,0 +1,138 @@
+//! The bodies near a cloth, as it sees them during a step.
+//!
+//! The rigid step has already moved them, under the load that the cloth put on them last time. The cloth follows
+//! that motion in its own substeps, lets each body give way to whatever the load now differs by, and hands the
+//! difference back. So a steady load is exact, and a body far lighter or heavier than a point is stable.
+
+use parry3d_f64::bounding_volume::BoundingVolume;
+
+use super::state::ClothState;
+use crate::algebra::{Aabb, Pose, Spatial, Vec3, drifted};
+use crate::response::{Responder, Response};
+use crate::{Activity, BodyId, Model, State};
+
+/// A sleeping body stays so while the load on it is within this share of its weight and of what it was.
+const CALM: f64 = 0.01;
+
+pub struct Mover {
+    pub body: BodyId,
+    /// Of its centre of mass, at the start of the slice.
+    pub pose: Pose,
+    /// How it has moved since then, and how much of that was in this substep.
+    pub moved: Spatial,
+    pub stride: Spatial,
+    /// How its surface runs, about the centre of mass.
+    pub running: Spatial,
+    pub response: Option<Response>,
+    /// The velocity that the rigid step gave it, and the load that this allowed for.
+    course: Spatial,
+    expected: Spatial,
+    /// What it has been pushed by in this substep, in mass times distance.
+    pushed: Spatial,
+    /// The impulse beyond `expected` so far, and the integral of that over time.
+    excess: Spatial,
+    drift: Spatial,
+}
+
+impl Mover {
+    /// The displacement of the point at `arm` for each unit of push along `direction`.
+    #[inline]
+    pub fn mobility(&self, arm: Vec3, direction: Vec3) -> f64 {
+        let load = Spatial::force_at(direction, arm);
+        self.response.as_ref().map_or(0.0, |response| response.to(load).dot(load))
+    }
+
+    /// `push` is mass times distance.
+    #[inline]
+    pub fn push(&mut self, arm: Vec3, push: Vec3) {
+        if let Some(response) = &self.response {
+            let load = Spatial::force_at(push, arm);
+            let motion = response.to(load);
+            self.pushed += load;
+            self.moved += motion;
+            self.stride += motion;
+        }
+    }
+
+    pub fn velocity(&self) -> Spatial {
+        self.response.as_ref().map_or(self.course, |response| self.course + response.to(self.excess))
+    }
+
+    pub fn begin_substep(&mut self, h: f64) {
+        self.excess -= self.expected * h;
+        self.stride = self.velocity() * h;
+        self.moved += self.stride;
+    }
+
+    pub fn end_substep(&mut self, h: f64) {
+        self.excess += std::mem::take(&mut self.pushed) * (1.0 / h);
+        self.drift += self.excess * h;
+    }
+
+    pub fn end_slice(&mut self) {
+        self.pose = drifted(&self.pose, std::mem::take(&mut self.moved), 1.0);
+    }
+}
+
+#[derive(Default)]
+pub struct Movers {
+    /// In order of id.
+    pub list: Vec<Mover>,
+    responder: Responder,
+}
+
+impl Movers {
+    /// Finds the bodies that may reach `region` in the step, hold the cloth or bore it last time.
+    pub fn gather(&mut self, state: &ClothState, model: &Model, world: &State, region: &Aabb, dt: f64) {
+        for (id, body) in world.bodies() {
+            let form = model.form(body.form);
+            let expected =
+                state.loads.binary_search_by_key(&id, |load| load.0).ok().map(|at| state.loads[at].1);
+            let travel = body.motion.speed_within(form.radius) * dt;
+            let is_near = || {
+                let around =
+                    Aabb::from_half_extents(body.pose.translation, Vec3::splat(form.radius + travel));
+                around.intersects(region) && form.bounds_at(&body.pose).loosened(travel).intersects(region)
+            };
+            if expected.is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
+                self.list.push(Mover {
+                    body: id,
+                    pose: drifted(&body.pose, body.motion, -dt),
+                    moved: Spatial::ZERO,
+                    stride: Spatial::ZERO,
+                    running: body.surface.rotated(body.pose.rotation),
+                    response: self.responder.response(model, world, id),
+                    course: body.motion,
+                    expected: expected.filter(|_| body.is_dynamic()).unwrap_or_default(),
+                    pushed: Spatial::ZERO,
+                    excess: Spatial::ZERO,
+                    drift: Spatial::ZERO,
+                });
+            }
+        }
+    }
+
+    /// Corrects the bodies for the step that has passed, and loads them for the next.
+    pub fn hand_back(&mut self, state: &mut ClothState, model: &Model, world: &mut State, dt: f64) {
+        state.loads.clear();
+        for mover in self.list.iter().filter(|mover| mover.response.is_some()) {
+            let (body, change) = (world.body(mover.body), mover.excess * (1.0 / dt));
+            let size = |load: Spatial| load.speed_within(1.0 / model.form(body.form).radius);
+            if body.activity == Activity::Asleep
+                && size(change) <= CALM * body.mass * world.gravity().length()
+            {
+                state.loads.extend((mover.expected != Spatial::ZERO).then_some((mover.body, mover.expected)));
+                continue;
+            }
+            let load = mover.expected + change;
+            let is_loaded = size(load) > 1e-9 * size(mover.expected);
+            if mover.excess != Spatial::ZERO {
+                self.responder.nudge(model, world, mover.body, mover.excess, mover.drift);
+            }
+            if is_loaded {
+                world.apply(mover.body, load);
+                state.loads.push((mover.body, load));
+            }
+        }
+    }
+}

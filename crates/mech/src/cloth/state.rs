@@ -1,0 +1,137 @@
+//! A cloth during a run.
+
+use serde::{Deserialize, Serialize};
+use twinstep_base::Random;
+
+use super::grid::{Field, Link};
+use super::holds::{Grip, Hand, Hold};
+use super::model::{Cloth, Weave};
+use super::pace::Pace;
+use super::threads::Slack;
+use super::{LONGEST_SLICE, measure};
+use crate::algebra::{Spatial, Vec3};
+use crate::{BodyId, State};
+
+/// In m/s. Without it a rope stood exactly on end would never fall over.
+const UNREST: f64 = 1e-9;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClothState {
+    pub(super) position: Field,
+    /// Where each point was `substep` ago.
+    pub(super) previous: Field,
+    pub(super) substep: f64,
+    /// Verlet's velocities lie half a substep behind, so the first kick is a half.
+    pub(super) has_started: bool,
+    /// What is left of the weave, if it can tear.
+    pub(super) weave: Option<Weave>,
+    pub(super) slack: Slack,
+    pub(super) pace: Pace,
+    pub(super) blown: f64,
+    pub(super) holds: Vec<Hold>,
+    pub(super) grips: Vec<Grip>,
+    pub(super) hand: Option<Hand>,
+    /// The mean load that it put on each body in the last step, in order of id.
+    pub(super) loads: Vec<(BodyId, Spatial)>,
+    /// The recent peak of their sum, in newtons.
+    pub(super) burden: f64,
+    /// Where each pin is to be at the end of the next step.
+    pub pins: Vec<Vec3>,
+    /// How many threads have torn.
+    pub torn: u32,
+}
+
+impl ClothState {
+    pub fn new(cloth: &Cloth, world: &State) -> ClothState {
+        let position = cloth.at_start();
+        let (mut previous, mut random) = (position.clone(), Random::new(0, "unrest"));
+        for slot in (0..cloth.grid.slots()).filter(|&slot| cloth.inverse_mass[slot] > 0.0) {
+            let unrest = if cloth.grid.is_rope() { UNREST * (random.uniform() - 0.5) } else { 0.0 };
+            previous.add(slot, (cloth.def.velocity + unrest) * -LONGEST_SLICE);
+        }
+        let hold = |&(point, body): &([usize; 2], BodyId)| {
+            let slot = cloth.grid.slot(point);
+            Hold::new(slot, body, world.body(body).pose.inverse_transform_point(position.get(slot)), None)
+        };
+        ClothState {
+            pins: cloth.def.pins.iter().map(|&pin| position.get(cloth.grid.slot(pin))).collect(),
+            holds: cloth.def.attached.iter().map(hold).collect(),
+            weave: cloth.def.strength.map(|_| cloth.weave.clone()),
+            position,
+            previous,
+            substep: LONGEST_SLICE,
+            has_started: false,
+            slack: cloth
+                .families
+                .each_ref()
+                .map(|family| vec![0.0; if family.yields { cloth.grid.slots() } else { 0 }]),
+            pace: Pace::new(cloth.grid.slots()),
+            blown: 0.0,
+            grips: vec![],
+            hand: None,
+            loads: vec![],
+            burden: 0.0,
+            torn: 0,
+        }
+    }
+
+    pub(super) fn weave<'a>(&'a self, cloth: &'a Cloth) -> &'a Weave {
+        self.weave.as_ref().unwrap_or(&cloth.weave)
+    }
+
+    pub fn point(&self, cloth: &Cloth, point: [usize; 2]) -> Vec3 {
+        self.position.get(cloth.grid.slot(point))
+    }
+
+    pub fn velocity(&self, cloth: &Cloth, point: [usize; 2]) -> Vec3 {
+        let slot = cloth.grid.slot(point);
+        (self.position.get(slot) - self.previous.get(slot)) / self.substep
+    }
+
+    /// Every point, with `i` running fastest.
+    pub fn points<'a>(&'a self, cloth: &'a Cloth) -> impl Iterator<Item = Vec3> + 'a {
+        cloth.grid.all().map(|point| self.point(cloth, point))
+    }
+
+    /// Whether the cell with this first corner, or this link of a rope, is whole.
+    pub fn is_whole(&self, cloth: &Cloth, point: [usize; 2]) -> bool {
+        let link = if cloth.grid.is_rope() { Link::Weft } else { Link::Diagonal };
+        self.weave(cloth)[link as usize][cloth.grid.slot(point)] > 0.0
+    }
+
+    /// The height of its lowest point.
+    pub fn lowest(&self, cloth: &Cloth) -> f64 {
+        measure::extent(cloth, &self.position, &self.previous).0.mins.y
+    }
+
+    /// The largest relative excess length of a thread.
+    pub fn stretch(&self, cloth: &Cloth) -> f64 {
+        measure::stretch(cloth, self.weave(cloth), &self.position)
+    }
+
+    /// How many substeps it now takes in a millisecond.
+    pub fn substeps(&self) -> f64 {
+        (LONGEST_SLICE / self.substep).round()
+    }
+
+    /// Kinetic energy, and potential energy from the origin, of the points that are free.
+    pub fn energy(&self, cloth: &Cloth, gravity: Vec3) -> f64 {
+        let energy = |point| {
+            let mobility = cloth.inverse_mass[cloth.grid.slot(point)];
+            let per_mass =
+                0.5 * self.velocity(cloth, point).length_squared() - gravity.dot(self.point(cloth, point));
+            if mobility > 0.0 { per_mass / mobility } else { 0.0 }
+        };
+        cloth.grid.all().map(energy).sum()
+    }
+
+    /// Whether a gripper has hold of it.
+    pub fn is_gripped_by(&self, gripper: usize) -> bool {
+        self.holds.iter().any(|hold| hold.grip.is_some_and(|grip| grip.0 as usize == gripper))
+    }
+
+    /// Has a hand draw a point towards a place, or let go.
+    pub fn grab(&mut self, cloth: &Cloth, grab: Option<([usize; 2], Vec3)>) {
+        self.hand = grab.map(|(point, target)| Hand { slot: cloth.grid.slot(point) as u32, target });
+    }
+}

@@ -1,0 +1,171 @@
+//! Distance constraints between neighbours, a batch at a time.
+//!
+//! Two points whose link is too long by `e`, with inverse masses that add to `W`, are drawn together by
+//! `λ = e / max(W, W/2 + compliance/h²)`, each in proportion to its inverse mass. The tension is `λ/h²`.
+//! With no compliance this is Jakobsen's projection. The half makes a spring's mean stretch exact, although some
+//! links are measured before their turn and some after.
+//!
+//! A projection is still a spring, of stiffness `1/(W h²)`, and would throw back whatever it stops. So a link with
+//! no stiffness of its own lets most of any stretch go as slack, which it takes up again slowly.
+
+use super::grid::{Field, Link};
+use super::lanes::{larger, widest};
+use super::model::{Cloth, Family, Weave};
+
+/// Keeps a link between two pins, or two points in one place, from dividing by zero.
+const TINY: f64 = 1e-100;
+/// The share of a stretch that becomes slack. A blow comes back with the root of the rest of its speed.
+const YIELD: f64 = 0.8;
+/// Seconds in which slack is taken up.
+const RECOVERY: f64 = 0.2;
+
+/// For each link and slot, in metres. Empty for links that are plain springs.
+pub type Slack = [Vec<f64>; 4];
+
+#[derive(Clone, Copy)]
+struct Spring {
+    length: f64,
+    /// Compliance over h², pulled and pushed.
+    give: [f64; 2],
+    /// The share of its slack that it keeps, and the share of the rest of its stretch that it adds to that.
+    kept: f64,
+    eased: f64,
+}
+
+impl Spring {
+    fn of(family: &Family, h: f64) -> Spring {
+        let give = family.compliance.map(|compliance| compliance / (h * h));
+        Spring { length: family.length, give, kept: 1.0 - h / RECOVERY, eased: 0.0 }
+    }
+
+    #[inline(always)]
+    fn yielding(self, excess: f64, mobility: f64) -> f64 {
+        larger(mobility, 0.5 * mobility + if excess > 0.0 { self.give[0] } else { self.give[1] })
+    }
+}
+
+/// Relaxes links once, and gives the largest stretch that the tensions of those that yield would come to.
+/// A substep shorter than the last makes them stiffer, and slack makes up for that, so that no tension jumps.
+pub fn relax(
+    cloth: &Cloth,
+    weave: &Weave,
+    position: &mut Field,
+    slack: &mut Slack,
+    links: [Link; 2],
+    [last, h]: [f64; 2],
+) -> f64 {
+    let mut most = 0.0;
+    for link in links {
+        let spring =
+            Spring { eased: (1.0 - (h * h) / (last * last)).max(0.0), ..Spring::of(cloth.family(link), h) };
+        let excess = match &mut slack[link as usize][..] {
+            [] => sweep::<false>(cloth, weave, position, &mut [], link, spring),
+            slack => sweep::<true>(cloth, weave, position, slack, link, spring),
+        };
+        most = larger(excess / spring.length, most);
+    }
+    most / (1.0 - YIELD)
+}
+
+/// Relaxes the threads once as if they were rigid.
+pub fn straighten(cloth: &Cloth, weave: &Weave, position: &mut Field) {
+    for link in Link::THREADS {
+        sweep::<false>(cloth, weave, position, &mut [], link, Spring::of(cloth.family(link), f64::INFINITY));
+    }
+}
+
+/// Gives the most that a link was too long by, beyond its slack.
+fn sweep<const YIELDS: bool>(
+    cloth: &Cloth,
+    weave: &Weave,
+    position: &mut Field,
+    slack: &mut [f64],
+    link: Link,
+    spring: Spring,
+) -> f64 {
+    let mut most = 0;
+    for batch in &cloth.family(link).batches {
+        let [[xa, xb], [ya, yb], [za, zb]] = position.0.each_mut().map(|axis| {
+            axis.get_disjoint_mut([batch.here.clone(), batch.after.clone()]).expect("planes have guards")
+        });
+        let (wa, wb) = (&cloth.inverse_mass[batch.here.clone()], &cloth.inverse_mass[batch.after.clone()]);
+        let present = &weave[link as usize][batch.here.clone()];
+        let slack = if YIELDS { &mut slack[batch.here.clone()] } else { &mut [] };
+        most = most.max(widest(
+            #[inline(always)]
+            || relax_batch::<YIELDS>(xa, ya, za, xb, yb, zb, slack, [wa, wb, present], spring),
+        ));
+    }
+    f64::from_bits(most as u64)
+}
+
+/// The bits of the result are compared as an integer, for which the compiler may reorder a maximum.
+#[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "only as arguments are the slices known not to overlap")]
+fn relax_batch<const YIELDS: bool>(
+    xa: &mut [f64],
+    ya: &mut [f64],
+    za: &mut [f64],
+    xb: &mut [f64],
+    yb: &mut [f64],
+    zb: &mut [f64],
+    slack: &mut [f64],
+    [wa, wb, present]: [&[f64]; 3],
+    spring: Spring,
+) -> i64 {
+    let n = xa.len();
+    let (ya, za, xb, yb, zb) = (&mut ya[..n], &mut za[..n], &mut xb[..n], &mut yb[..n], &mut zb[..n]);
+    let (wa, wb, present, slack) =
+        (&wa[..n], &wb[..n], &present[..n], &mut slack[..if YIELDS { n } else { 0 }]);
+    let mut most = 0;
+    for k in 0..n {
+        let (dx, dy, dz) = (xb[k] - xa[k], yb[k] - ya[k], zb[k] - za[k]);
+        let distance = (dx * dx + dy * dy + dz * dz).sqrt();
+        let mut excess = present[k] * (distance - spring.length);
+        if YIELDS {
+            // The floor keeps slack that dies away from becoming a subnormal number, which is slow.
+            let before = larger(slack[k] * spring.kept, TINY);
+            slack[k] = larger(before + spring.eased * larger(excess - before, 0.0), YIELD * excess);
+            excess = if excess > 0.0 { larger(excess - slack[k], 0.0) } else { excess };
+            most = most.max(if wa[k] + wb[k] > 0.0 { excess.to_bits() as i64 } else { 0 });
+        }
+        let scale = excess / (distance * spring.yielding(excess, wa[k] + wb[k]) + TINY);
+        let (a, b) = (scale * wa[k], scale * wb[k]);
+        (xa[k], ya[k], za[k]) = (xa[k] + a * dx, ya[k] + a * dy, za[k] + a * dz);
+        (xb[k], yb[k], zb[k]) = (xb[k] - b * dx, yb[k] - b * dy, zb[k] - b * dz);
+    }
+    most
+}
+
+/// Removes the threads that are loaded past their strength, with the diagonals of the cells beside them, and
+/// counts them.
+pub fn tear(cloth: &Cloth, weave: &mut Weave, position: &Field, slack: &Slack, h: f64) -> u32 {
+    let mut torn = 0;
+    for link in Link::THREADS {
+        let (family, spring) = (cloth.family(link), Spring::of(cloth.family(link), h));
+        for (a, b) in family.batches.iter().flat_map(|batch| batch.here.clone().zip(batch.after.clone())) {
+            let excess = position.get(a).distance(position.get(b)) - spring.length;
+            let taut =
+                excess - slack[link as usize].get(a).map_or(0.0, |&slack| larger(slack, YIELD * excess));
+            let yielding = spring.yielding(excess, cloth.inverse_mass[a] + cloth.inverse_mass[b]);
+            if taut > family.strength * h * h * yielding + 1e-12 && weave[link as usize][a] > 0.0 {
+                cut(cloth, weave, cloth.point_at[a].map(|index| index as usize), link);
+                torn += 1;
+            }
+        }
+    }
+    torn
+}
+
+fn cut(cloth: &Cloth, weave: &mut Weave, [i, j]: [usize; 2], link: Link) {
+    let grid = &cloth.grid;
+    weave[link as usize][grid.slot([i, j])] = 0.0;
+    let other_side =
+        if link == Link::Weft { j.checked_sub(1).map(|j| [i, j]) } else { i.checked_sub(1).map(|i| [i, j]) };
+    for [i, j] in
+        other_side.into_iter().chain([[i, j]]).filter(|&cell| grid.neighbour(cell, Link::Diagonal).is_some())
+    {
+        weave[Link::Diagonal as usize][grid.slot([i, j])] = 0.0;
+        weave[Link::CrossDiagonal as usize][grid.slot([i + 1, j])] = 0.0;
+    }
+}
