@@ -1,0 +1,5 @@
+mod belts;
+mod blocks;
+mod line;
+mod merges;
+mod random_lines;
