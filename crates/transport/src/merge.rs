@@ -141,17 +141,26 @@ impl Merge {
     /// Tells for how many steps the bars hold.
     fn bar_the_way(&self, model: &Model, state: &State, is_paced: &[bool], obstacles: &mut Obstacles) -> f64 {
         let lane = state.lane(self.inlet.feeder);
-        let Some(&first) = [lane.parts.front(), lane.parts.back()][self.inlet.end] else { return f64::MAX };
-        let (own, main) = (&model.track(self.inlet.feeder).belt.path, &model.track(self.target).belt.path);
-        let part = state.part(first);
-        if lane.direction() * part.pose.translation.x + part.extent.x + lane.pace.abs() < self.gate {
-            return f64::MAX;
-        }
+        let own = &model.track(self.inlet.feeder).belt.path;
+        let main = &model.track(self.target).belt.path;
         let (frame, direction) = (own.frame(self.landing), state.lane(self.target).direction());
-        let spot = main.locate(frame * Vec3::new(0.0, 0.0, part.pose.translation.z)).x;
-        let (onward, heading) =
-            (main.frame(spot).rotation * Vec3::X * direction, frame.rotation * Vec3::X * lane.direction());
-        let clear = direction * spot + state.block(model, first).reach(onward);
+        let onward = main.frame(main.locate(frame.translation).x).rotation * Vec3::X * direction;
+        let heading = frame.rotation * Vec3::X * lane.direction();
+        // Traffic must be past the front of every part that is about to land.
+        let near_gate = lane.direction() * (self.gate - 2.0 * model.radius);
+        let [low, high] = [[f64::MIN, near_gate], [near_gate, f64::MAX]][self.inlet.end];
+        let front_on_landing = |id: u32| {
+            let part = state.part(id);
+            let front = lane.direction() * part.pose.translation.x + part.extent.x;
+            let spot = || main.locate(frame * Vec3::new(0.0, 0.0, part.pose.translation.z)).x;
+            (front + lane.pace.abs() >= self.gate)
+                .then(|| direction * spot() + state.block(model, id).reach(onward))
+        };
+        let Some(clear) =
+            state.between(self.inlet.feeder, low, high).filter_map(front_on_landing).reduce(f64::max)
+        else {
+            return f64::MAX;
+        };
         let mut steps = f64::MAX;
         for (id, next, x) in self.traffic(model, state) {
             let (other, block) = (state.part(id), state.block(model, id));
