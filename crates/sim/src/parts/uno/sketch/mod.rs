@@ -123,3 +123,33 @@ fn locate(place: &str, sketch: &Sketch, loader: &mut Loader) -> Option<Span> {
     let text = lines.next()?.trim_end();
     Some(Span::new(file, start + text.len() - text.trim_start().len()..start + text.len()))
 }
+
+#[cfg(test)]
+mod tests {
+    use twinstep_avr::{Firmware, Mcu};
+    use twinstep_base::{StateHash, Time};
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs avr-gcc"]
+    fn skipping_the_turns_of_delay_changes_no_bit() {
+        let folder = tempfile::tempdir().unwrap();
+        let sketch = "void setup() { Serial.begin(9600); analogWrite(5, 9); }
+            void loop() { delay(random(9)); delayMicroseconds(random(900)); Serial.println(micros()); }";
+        fs::write(folder.path().join("a.ino"), sketch).unwrap();
+        let elf = build(&folder.path().join("a.ino"), &[], &mut Loader::default()).unwrap();
+        let firmware = Firmware::from_elf(&elf).unwrap();
+        let mut chips = [(); 2].map(|()| Mcu::new(&firmware, 0));
+        chips[1].never_skip(&firmware);
+        for tick in 0..500 {
+            let [now, end] = [tick, tick + 1].map(|tick| Time::from_micros(1700 * tick));
+            let hashes = chips.each_mut().map(|chip| {
+                assert_eq!(chip.run_ahead(&firmware, now, end), Ok(end));
+                while chip.next_change(end).is_some() {}
+                StateHash::of(chip)
+            });
+            assert_eq!(hashes[0], hashes[1], "tick {tick}");
+        }
+    }
+}
