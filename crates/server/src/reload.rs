@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use indexmap::IndexMap;
-use twinstep_sim::{LoadError, Model, Options, Simulation};
+use twinstep_sim::{Diagnostic, LoadError, Model, Options, Simulation, Sources};
 
 use crate::app::{App, aside};
 use crate::error::ApiError;
@@ -41,11 +41,17 @@ impl Loaded {
     pub async fn reload(&mut self, app: &App) -> Result<(), ApiError> {
         let (path, options, test) =
             (app.scene().model.path().to_owned(), self.options.clone(), self.test.clone());
+        let kept = app.engine.ask(|session| Ok(session.keep_files())).await?;
         // Taken first, so that a save during the load is seen as another.
         let before = stamps(self.stamps.keys());
         let (files, outcome) = aside(move || load(&path, &options, test.as_deref())).await?;
         self.stamps = stamps(&files);
         self.stamps.extend(before.into_iter().filter(|(path, _)| files.contains(path)));
+        // Going on would lose what the EEPROMs hold.
+        let unkept = |error: std::io::Error| {
+            vec![Problem::new(&Diagnostic::error(error.to_string()), &Sources::default())]
+        };
+        let outcome = kept.map_err(unkept).and(outcome);
         let shared = app.scene.clone();
         app.engine
             .ask(move |session| match outcome {

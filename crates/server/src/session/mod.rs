@@ -8,6 +8,7 @@ mod tap;
 mod timeline;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -163,8 +164,17 @@ impl Session {
     /// Stops, and completes the recording.
     pub fn close(&mut self) -> io::Result<()> {
         self.enter(Mode::Stopped);
+        let kept = self.keep_files();
         self.recording_error.take().map_or(Ok(()), Err)?;
-        self.run.stop_recording()?.map_or(Ok(()), Tape::finish)
+        self.run.stop_recording()?.map_or(Ok(()), Tape::finish).and(kept)
+    }
+
+    /// Writes the EEPROMs that the scene keeps in files.
+    pub fn keep_files(&self) -> io::Result<()> {
+        let named = |(path, error): (PathBuf, _)| {
+            io::Error::other(format!("cannot write `{}`: {error}", path.display()))
+        };
+        self.simulation().keep_files().map_err(named)
     }
 
     fn forget_the_past(&mut self) {

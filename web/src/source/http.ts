@@ -1,0 +1,35 @@
+/** Requests to the server that served the page. */
+
+import { notice } from "../state";
+
+export const token = new URLSearchParams(location.search).get("token") ?? "";
+
+/** Throws the server's reason for a refusal. */
+export async function request(method: string, path: string, body?: unknown): Promise<Response> {
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
+  const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(((await response.json()) as { error: string }).error);
+  return response;
+}
+
+export function complain(error: unknown) {
+  notice.value = { text: error instanceof Error ? error.message : String(error) };
+}
+
+/** A step or a seek answers only on arrival, and what comes next may interrupt it. */
+const PATIENCE_MS = 250;
+
+const waiting: { topic?: string; send: () => Promise<unknown> }[] = [];
+
+/** Sends requests in order. One with a `topic` replaces the one before it on that topic, if that still waits. */
+export function command(method: string, path: string, body?: unknown, topic?: string) {
+  if (topic && waiting.length > 1 && waiting.at(-1)?.topic === topic) waiting.pop();
+  waiting.push({ topic, send: () => request(method, path, body).catch(complain) });
+  if (waiting.length === 1) void drain();
+}
+
+async function drain() {
+  for (; waiting[0]; waiting.shift()) {
+    await Promise.race([waiting[0].send(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+  }
+}

@@ -1,0 +1,25 @@
+/** What must not be missed, whichever panels are open. */
+
+import { goTo } from "../panels/Problems";
+import { culprits, isConnected, problems, trouble } from "../state";
+
+export function Banner() {
+  if (!isConnected.value) return <div class="banner">The server does not answer. Trying again…</div>;
+  const error = problems.value.find(({ severity }) => severity === "error");
+  if (error) {
+    return (
+      <div class="banner" role="alert">
+        <b>The saved files do not load, so this is the last scene that did.</b>
+        <pre>{error.detail}</pre>
+      </div>
+    );
+  }
+  // With a thing to point at, the 3D view shows it there.
+  const problem = culprits.value.size === 0 ? trouble.value : undefined;
+  if (!problem) return null;
+  return (
+    <button class="banner" onClick={() => goTo(problem)}>
+      <b>{problem.test ?? "Fault"}</b> {problem.message}
+    </button>
+  );
+}
