@@ -43,7 +43,7 @@ pub use model::{
     BodyKind, Builder, Coupling, Form, FormDef, Joint, JointDef, JointKind, Model, Settings, Spring, Start,
 };
 pub use parry3d_f64 as parry;
-pub use query::{Hit, Touch};
+pub use query::{Hit, Touch, overlaps_at_start};
 use serde::{Deserialize, Serialize};
 pub use shape::{Collider, Convex, Material, Mesh, MeshError, Piece, Polytope, Shape, Softness};
 pub use state::{

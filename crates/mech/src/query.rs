@@ -1,9 +1,10 @@
 //! Questions about a world between steps: contacts, loads, rays and regions.
 
 use parry3d_f64::bounding_volume::BoundingVolume;
-use parry3d_f64::query::Ray;
+use parry3d_f64::query::{Ray, intersection_test};
+use parry3d_f64::shape::{Shape, Triangle};
 
-use crate::algebra::{Aabb, Vec3};
+use crate::algebra::{Aabb, Pose, Vec3};
 use crate::collide::SLOP;
 use crate::model::Model;
 use crate::rows::Frames;
@@ -28,6 +29,26 @@ pub struct Hit {
     pub part: u32,
     pub distance: f64,
     pub normal: Vec3,
+}
+
+/// The labels of the colliders that start well inside each other, and how deep.
+pub fn overlaps_at_start(model: &Model) -> Vec<([u32; 2], f64)> {
+    let (mut state, mut scratch) = (State::new(model), Scratch::new(model));
+    state.counts.steps = 1;
+    scratch.survey.run(model, &mut state, &mut scratch.broad, &mut scratch.work.narrow);
+    let deepest = |pair: &Pair| {
+        let forms = [pair.a, pair.b].map(|id| model.form(state.body(id).form));
+        let gaps = pair
+            .manifolds
+            .iter()
+            .flat_map(|manifold| manifold.points().iter().map(move |point| (manifold, point.gap)));
+        let (manifold, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let colliders = [0, 1].map(|side| forms[side].collider_of(manifold.pieces[side]));
+        let is_hard = colliders.iter().all(|collider| collider.material.soft.is_none());
+        (is_hard && gap < -0.02 * forms[0].size.min(forms[1].size))
+            .then(|| (colliders.map(|collider| collider.part), -gap))
+    };
+    state.pairs.iter().filter_map(deepest).collect()
 }
 
 impl State {
@@ -82,6 +103,12 @@ impl State {
         })
     }
 
+    /// For a joint without one axis: the angle that it has turned through since the start and its spin, or the
+    /// distance and the speed if it can slide. A pin's angle is from straight down.
+    pub fn joint_travel(&self, model: &Model, joint: JointId) -> (f64, f64) {
+        Frames::of_joint(model.joint(joint), &self.bodies, 0.0).travel(model.joint(joint))
+    }
+
     /// How far a joint has come apart at its anchor.
     pub fn joint_error(&self, model: &Model, joint: JointId) -> f64 {
         Frames::of_joint(model.joint(joint), &self.bodies, 0.0).error(model.joint(joint))
@@ -110,6 +137,47 @@ impl Scratch {
         parts: [Option<u32>; 2],
     ) -> bool {
         self.work.narrow.overlap(model, [state.body(a), state.body(b)], parts)
+    }
+
+    /// The lowest-numbered body that lies across a line now, or passed through it during the last step, of the
+    /// parts that `accept` lets count.
+    pub fn crossing(
+        &mut self,
+        model: &Model,
+        state: &State,
+        from: Vec3,
+        to: Vec3,
+        accept: impl Fn(BodyId, u32) -> bool,
+    ) -> Option<BodyId> {
+        self.broad.follow(state);
+        let region = Aabb::new(from.min(to), from.max(to));
+        let crosses = |&id: &BodyId| {
+            let (body, form) = (state.body(id), model.form(state.body(id).form));
+            if !form.def.colliders.iter().any(|collider| accept(id, collider.part)) {
+                return false;
+            }
+            // Seen from the body, the line swept a parallelogram.
+            let time = if state.counts.steps == 0 { 0.0 } else { model.settings.step };
+            let [start, end] = [from, to].map(|point| body.pose.inverse_transform_point(point));
+            let back = body.pose.inverse_transform_vector(body.motion.linear * time);
+            let mut is_crossed = false;
+            form.pieces_within(&Aabb::from_points([start, end, start + back, end + back]), |index| {
+                let piece = &form.pieces[index as usize];
+                let meets = |shape: &dyn Shape| {
+                    let swept = |corners: [Vec3; 3]| {
+                        intersection_test(&piece.pose, shape, &Pose::IDENTITY, &Triangle::from(corners))
+                            .is_ok_and(|test| test.intersecting)
+                    };
+                    shape.intersects_ray(&piece.pose, &Ray::new(start, end - start), 1.0)
+                        || (back.cross(end - start).length_squared() > 1e-18
+                            && (swept([start, end, end + back]) || swept([start, end + back, start + back])))
+                };
+                is_crossed =
+                    is_crossed || (accept(id, form.collider_of(index).part) && piece.as_parry(meets));
+            });
+            is_crossed
+        };
+        self.broad.near(state, &region).filter(crosses).min()
     }
 
     /// The first thing within `length` along the unit vector `direction`, of the parts that `accept` lets count.

@@ -165,6 +165,11 @@ impl Narrow {
     pub fn overlap(&mut self, model: &Model, bodies: [&Body; 2], parts: [Option<u32>; 2]) -> bool {
         let (forms, poses) = (bodies.map(|body| model.form(body.form)), bodies.map(|body| body.pose));
         let outlook = Outlook::of(model, bodies[0], bodies[1], 0.0);
+        if poses[0].translation.distance(poses[1].translation)
+            > forms[0].radius + forms[1].radius + outlook.slop
+        {
+            return false;
+        }
         self.find_candidates(forms, &poses, outlook.slop);
         (0..self.candidates.len()).any(|index| {
             let pieces = self.candidates[index];

@@ -75,6 +75,21 @@ impl Frames {
         angle + TAU * ((expected - angle) / TAU).round()
     }
 
+    pub fn travel(&self, joint: &Joint) -> (f64, f64) {
+        match joint.def.kind {
+            JointKind::Pin { length } => {
+                let hanging = self.on_body2.rotation * Vec3::NEG_Y;
+                let angle = math::atan2(self.offset().cross(hanging).length(), self.offset().dot(hanging));
+                (angle, self.motion.linear.length() / length)
+            }
+            _ if joint.freedom.slides.is_empty() => {
+                let turn = scaled_axis(self.on_body.rotation * self.on_body2.rotation.inverse());
+                (turn.length(), self.motion.angular.length())
+            }
+            _ => (self.offset().length(), self.motion.linear.length()),
+        }
+    }
+
     /// How far the joint has come apart at its anchor.
     pub fn error(&self, joint: &Joint) -> f64 {
         if let JointKind::Pin { length } = joint.def.kind {

@@ -19,7 +19,7 @@ use crate::state::{Activity, State};
 /// Buffers that carry nothing from one step to the next. It serves any state of its model.
 pub struct Scratch {
     pub(crate) broad: Broad,
-    survey: survey::Survey,
+    pub(crate) survey: survey::Survey,
     islands: island::Islands,
     pub(crate) work: Work,
 }

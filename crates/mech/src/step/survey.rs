@@ -12,7 +12,7 @@ use crate::rows::Law;
 use crate::state::{Activity, Body, Manifold, State};
 
 #[derive(Debug, Default)]
-pub(super) struct Survey {
+pub(crate) struct Survey {
     /// Bodies whose pairs are to be looked at in this round and in the next.
     round: Vec<BodyId>,
     next: Vec<BodyId>,

@@ -1,47 +1,130 @@
 //! The mechanics in a scene: `physics:`.
+//!
+//! Each key has a file with its schema, its checks and what it does in a tick. `builder` puts them together.
 
-#![allow(unused)]
+mod actuators;
+mod bodies;
+mod builder;
+mod constraints;
+mod contacts;
+mod gears;
+mod hand;
+mod materials;
+mod meshes;
+mod poses;
+mod sensors;
+mod shapes;
+mod signals;
+mod spec;
+mod warnings;
+mod welds;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use twinstep_base::{Diagnostic, Fault, Time};
+use twinstep_base::{Fault, Time};
+use twinstep_mech::{BodyId, NotFinite};
 
-use crate::Report;
-use crate::load::Loader;
-use crate::signals::{Domain, Offer};
+pub(crate) use self::bodies::{Body, BodyRef};
+pub(crate) use self::builder::Builder;
+pub(crate) use self::constraints::Joint;
+pub use self::hand::Command;
+pub(crate) use self::hand::obey;
+pub(crate) use self::shapes::Look;
+pub(crate) use self::signals::{Item, Placement, Probe};
+pub(crate) use self::spec::Spec;
+use crate::load::Ids;
 use crate::state;
-use crate::yaml::{Raw, Spanned};
 
-pub(crate) struct Model;
+pub(crate) struct Model {
+    pub engine: twinstep_mech::Model,
+    /// `None` if the scene has no mechanics.
+    pub step: Option<Time>,
+    pub is_enabled: bool,
+    pub ids: Ids<Item>,
+    /// The label of each collider of the engine is the index of its body here.
+    pub bodies: Vec<Body>,
+    pub joints: Vec<Joint>,
+    pub floor: Option<BodyRef>,
+    actuators: Vec<actuators::Actuator>,
+    contacts: Vec<contacts::Contact>,
+    sensors: Vec<sensors::Sensor>,
+    poses: Vec<poses::PoseTags>,
+}
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct State;
+pub(crate) struct State {
+    pub engine: twinstep_mech::State,
+    actuators: Vec<actuators::Travel>,
+    contacts: Vec<contacts::Reading>,
+    sensors: Vec<bool>,
+    hand: Option<hand::Grip>,
+}
 
 /// Kept across a restore, so it may hold nothing that a later step trusts.
 #[derive(Default)]
-pub(crate) struct Scratch;
+pub(crate) struct Scratch {
+    engine: Option<twinstep_mech::Scratch>,
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Probe {}
+impl Scratch {
+    #[inline]
+    pub fn engine(&mut self, model: &Model) -> &mut twinstep_mech::Scratch {
+        self.engine.get_or_insert_with(|| twinstep_mech::Scratch::new(&model.engine))
+    }
+}
 
-impl Domain for Model {
-    type Probe = Probe;
-    fn period(&self) -> Option<Time> {
-        None
+impl Model {
+    #[inline]
+    pub fn body(&self, body: BodyRef) -> &Body {
+        &self.bodies[body.index()]
     }
-    fn find(&self, name: &str) -> Option<Offer<Probe>> {
-        None
+
+    /// Where a body is and how it moves. Signals, tags, sensors and the view all ask here.
+    #[inline]
+    pub fn placement(&self, state: &State, body: BodyRef) -> Placement {
+        let body = self.body(body);
+        Placement::of(state.engine.body(body.engine), &body.offset)
     }
-    fn names(&self) -> Vec<String> {
-        vec![]
+
+    /// Whether a step is taken in the tick that starts at `clock`.
+    #[inline]
+    pub fn is_due(&self, clock: Time, tick: Time) -> bool {
+        self.is_enabled && self.step.is_some_and(|step| step == tick || clock.is_multiple_of(step))
     }
-    fn read(&self, state: &state::State, probe: Probe) -> f64 {
-        match probe {}
+
+    /// Welded bodies count one by one, and the floor does not.
+    fn body_count(&self, state: &State) -> usize {
+        self.bodies.len() + state.engine.body_count()
+            - self.engine.starts.len()
+            - usize::from(self.floor.is_some())
     }
-    fn write(&self, state: &mut state::State, probe: Probe, value: f64) {
-        match probe {}
+
+    /// For messages.
+    fn name_of(&self, body: BodyId) -> String {
+        let named = self.bodies.iter().find(|known| known.engine == body);
+        named.map_or("a part from a source".to_owned(), |body| format!("`{}`", body.id))
     }
-    fn report(&self, state: &state::State, report: &mut Report) {}
+
+    #[cold]
+    fn not_finite(&self, NotFinite(body): NotFinite) -> Fault {
+        let fault =
+            Fault::new(format!("the position or the velocity of {} is no longer finite", self.name_of(body)));
+        match self.bodies.iter().find(|known| known.engine == body) {
+            Some(body) => fault.at(body.id.span).on(body.id.value.clone()),
+            None => fault,
+        }
+    }
+}
+
+impl State {
+    pub fn new(model: &Model) -> State {
+        State {
+            engine: twinstep_mech::State::new(&model.engine),
+            actuators: vec![Default::default(); model.actuators.len()],
+            contacts: vec![Default::default(); model.contacts.len()],
+            sensors: vec![false; model.sensors.len()],
+            hand: None,
+        }
+    }
 }
 
 /// Called in every tick, with `state.clock` at its start.
@@ -50,15 +133,13 @@ pub(crate) fn advance(
     state: &mut state::State,
     scratch: &mut state::Scratch,
 ) -> Result<(), Fault> {
-    Ok(())
-}
-
-/// An outside write that is not a signal, such as a hand that drags a body.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Command {}
-
-pub(crate) fn obey(model: &crate::Model, state: &mut state::State, command: &Command) {
-    match *command {}
+    let own = &model.mechanics;
+    if !own.is_due(state.clock, model.tick) {
+        return Ok(());
+    }
+    own.actuators.iter().enumerate().for_each(|(index, actuator)| actuator.command(index, model, state));
+    twinstep_mech::step(&own.engine, &mut state.mechanics.engine, scratch.mechanics.engine(own))
+        .map_err(|body| own.not_finite(body))
 }
 
 /// Brings the sensors up to date, after each tick and once before the first.
@@ -67,39 +148,33 @@ pub(crate) fn sense(
     state: &mut state::State,
     scratch: &mut state::Scratch,
 ) -> Result<(), Fault> {
+    let own = &model.mechanics;
+    if !own.is_due(state.clock - model.tick, model.tick) {
+        return Ok(());
+    }
+    let (state, scratch) = (&mut state.mechanics, scratch.mechanics.engine(own));
+    for (contact, reading) in own.contacts.iter().zip(&mut state.contacts) {
+        *reading = contact.sense(own, &state.engine, scratch);
+    }
+    for (index, sensor) in own.sensors.iter().enumerate() {
+        state.sensors[index] = sensor.sense(own, state, scratch);
+    }
     Ok(())
 }
 
-/// Writes the last readings to their tags with `state.put`. It may be called twice in a row.
-pub(crate) fn publish(model: &crate::Model, state: &mut state::State) {}
-
-#[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "Physics")]
-pub(crate) struct Spec {
-    /// False runs the controllers alone: the scene is still checked and its signals exist, but nothing moves.
-    pub enabled: Option<bool>,
-    #[serde(rename = "..")]
-    #[schemars(skip)]
-    rest: Raw,
-}
-
-/// Open while parts and the process are built, so that they can find and add bodies and joints.
-pub(crate) struct Builder;
-
-impl Builder {
-    pub fn new(spec: Option<Spanned<Spec>>, loader: &mut Loader) -> Builder {
-        if let Some(spec) = spec {
-            loader.report(Diagnostic::error("`physics` is not supported").at(spec.span));
-        }
-        Builder
+/// Writes the last readings to their tags. It may be called twice in a row. With physics off the tags are left
+/// alone, so that a test can set them.
+pub(crate) fn publish(model: &crate::Model, state: &mut state::State) {
+    let own = &model.mechanics;
+    if !own.is_enabled {
+        return;
     }
-    pub fn finish(self, loader: &mut Loader) -> Model {
-        Model
+    own.actuators.iter().enumerate().for_each(|(index, actuator)| actuator.publish(index, model, state));
+    for (index, contact) in own.contacts.iter().enumerate() {
+        contact.publish(state.mechanics.contacts[index], model, state);
     }
-}
-
-impl State {
-    pub fn new(model: &Model) -> State {
-        State
+    for (index, sensor) in own.sensors.iter().enumerate() {
+        state.put(model, sensor.tag, f64::from(state.mechanics.sensors[index]));
     }
+    own.poses.iter().for_each(|pose| pose.publish(model, state));
 }

@@ -1,0 +1,101 @@
+//! `contacts:`: tags that tell when two bodies touch.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use twinstep_base::{Diagnostic, Kind};
+
+use super::bodies::BodyRef;
+use super::spec::Id;
+use super::{Builder, Model};
+use crate::load::Loader;
+use crate::signals::{Need, Port};
+use crate::state::State;
+use crate::yaml::Spanned;
+
+/// Watches two bodies.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Contact")]
+pub(super) struct ContactSpec {
+    /// A BOOL that is true if they touched in the last step.
+    tag: Option<Id>,
+    /// A body, an actuator or `floor`.
+    a: Id,
+    /// The other.
+    b: Id,
+    /// A REAL: the normal impulse of the last step, in N·s.
+    impulse_tag: Option<Id>,
+    /// A REAL: the mean normal force over the last step, in N.
+    force_tag: Option<Id>,
+}
+
+pub(crate) struct Contact {
+    pub bodies: [BodyRef; 2],
+    pub tag: Option<Port>,
+    impulse: Option<Port>,
+    force: Option<Port>,
+    /// The engine keeps no contacts between these two, so their shapes are compared instead.
+    is_geometric: bool,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Reading {
+    pub is_touching: bool,
+    pub impulse: f64,
+}
+
+impl Builder {
+    pub(super) fn contact(&self, spec: &Spanned<ContactSpec>, loader: &mut Loader) -> Option<Contact> {
+        let mut port = |tag: &Option<Id>, kind| tag.as_ref().map(|tag| loader.port(tag, Need::Output(kind)));
+        let (tag, impulse) = (port(&spec.tag, Kind::Bool), port(&spec.impulse_tag, Kind::Real));
+        let force = port(&spec.force_tag, Kind::Real);
+        if tag.or(impulse).or(force).is_none() {
+            loader.report(Diagnostic::error("this contact writes no tag").at(spec.span).help("add `tag`"));
+        }
+        let (a, b) = (self.find_body(&spec.a, loader), self.find_body(&spec.b, loader));
+        let bodies @ [a, b] = [a?, b?];
+        if self.welded.are_together(a, b) {
+            let problem = Diagnostic::error(format!("`{}` and `{}` are one rigid body", spec.a, spec.b));
+            loader.report(problem.at(spec.b.span).help("name two bodies that can move apart"));
+        }
+        let is_free = |form: &twinstep_mech::FormDef| {
+            form.kind == twinstep_mech::BodyKind::Dynamic && !form.ignores_fixed
+        };
+        let ends = bodies.map(|body| Some(self.body(body).engine));
+        let is_jointed = self.engine.joints.iter().any(|joint| {
+            !joint.collide
+                && [[ends[0], ends[1]], [ends[1], ends[0]]].contains(&[Some(joint.body), joint.body2])
+        });
+        let is_geometric = is_jointed || !bodies.iter().any(|&body| is_free(self.engine_form(body)));
+        Some(Contact { bodies, tag, impulse, force, is_geometric })
+    }
+}
+
+impl Contact {
+    #[inline]
+    pub(super) fn sense(
+        &self,
+        model: &Model,
+        state: &twinstep_mech::State,
+        scratch: &mut twinstep_mech::Scratch,
+    ) -> Reading {
+        let ([a, b], parts) =
+            (self.bodies.map(|body| model.body(body).engine), self.bodies.map(|body| Some(body.0)));
+        let touch = state.touch(&model.engine, a, b, parts);
+        let is_geometric = self.is_geometric || state.counts.steps == 0;
+        let is_touching =
+            touch.is_touching || (is_geometric && scratch.overlap(&model.engine, state, a, b, parts));
+        Reading { is_touching, impulse: touch.normal_impulse }
+    }
+
+    #[inline]
+    pub(super) fn publish(&self, reading: Reading, model: &crate::Model, state: &mut State) {
+        let force = reading.impulse / model.mechanics.engine.settings.step;
+        for (port, value) in
+            [(self.tag, f64::from(reading.is_touching)), (self.impulse, reading.impulse), (self.force, force)]
+        {
+            if let Some(port) = port {
+                state.put(model, port, value);
+            }
+        }
+    }
+}
