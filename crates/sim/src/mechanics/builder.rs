@@ -6,7 +6,7 @@ use twinstep_mech::{BodyKind, FormDef, JointId, JointKind, Pose, Settings, Shape
 use super::actuators::Actuator;
 use super::materials::Materials;
 use super::meshes::Meshes;
-use super::spec::{Id, Spec, vector};
+use super::spec::{Engine, Id, Spec, vector};
 use super::welds::Sets;
 use super::{Body, BodyRef, Item, Joint, Look, Model, warnings};
 use crate::load::{Ids, Loader};
@@ -272,7 +272,13 @@ fn settings(spec: &Spec, step: Time, loader: &mut Loader) -> Settings {
                 .help("use 1 to 1000"),
         );
     }
+    if let Some(count) = spec.substeps_per_tc.filter(|count| !(4..=10_000).contains(&count.value)) {
+        let problem = Diagnostic::error(format!("{count} substeps in a contact is out of range"));
+        loader.report(problem.at(count.span).help("use 4 to 10000"));
+    }
+    let is_compliant = spec.engine.is_some_and(|engine| engine.value == Engine::Compliant);
     Settings {
+        substeps_per_contact: is_compliant.then(|| spec.substeps_per_tc.map_or(40, |count| count.value)),
         max_substep: solver.max_substep_ms.map_or(usual.max_substep, |substep| substep.0.seconds()),
         tolerance: solver.tolerance.map_or(usual.tolerance, Quantity::si),
         sweeps: solver.sweeps.map_or(usual.sweeps, |sweeps| sweeps.value),

@@ -259,11 +259,11 @@ pub(crate) fn checked_color(color: &Spanned<String>, loader: &mut Loader) -> Str
         Some(digits) => {
             matches!(digits.len(), 3 | 6) && digits.chars().all(|digit| digit.is_ascii_hexdigit())
         }
-        None => csscolorparser::NAMED_COLORS.contains_key(color.as_str().into()),
+        None => !color.is_empty() && color.chars().all(|letter| letter.is_ascii_alphabetic()),
     };
     if !is_valid {
         let problem = Diagnostic::error(format!("`{color}` is not a colour")).at(color.span);
         loader.report(problem.help("write \"#d9a35b\", in quotes, or a CSS name such as `orange`"));
     }
-    csscolorparser::parse(color).map_or_else(|_| color.value.clone(), |color| color.to_css_hex())
+    color.to_ascii_lowercase()
 }

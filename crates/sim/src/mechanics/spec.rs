@@ -44,7 +44,6 @@ pub(crate) struct Spec {
     /// Of every surface that has none of its own. Default: 0.
     pub(super) restitution: Option<Fraction<Ratio>>,
     /// Steps of the `compliant` engine in one contact time. Default: 40.
-    #[expect(dead_code, reason = "the rigid engine has no use for it")]
     pub(super) substeps_per_tc: Option<Spanned<u32>>,
     /// Accepted as ControlForge writes it, and never run: the engine is built in.
     #[expect(dead_code, reason = "it is only accepted")]
@@ -84,6 +83,8 @@ pub(crate) enum Engine {
     /// Hard contact with Coulomb friction.
     #[default]
     Rigid,
+    /// Elastic contact by Hertz's law, for chains of impacts.
+    Compliant,
 }
 
 /// Settings of the rigid solver.
