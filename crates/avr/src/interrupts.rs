@@ -103,6 +103,14 @@ impl Chip {
         }
     }
 
+    /// The pins whose edges set a flag or whose levels are a request.
+    pub fn interrupt_pins(&self) -> u32 {
+        (0..2)
+            .filter(|&n| self.sense_control(n) != 0 || self.has(EIMSK, 1 << n))
+            .map(|n| INT_PINS[n].mask())
+            .sum()
+    }
+
     /// `changed` has a bit for each pin whose level has just changed.
     pub fn flag_pin_interrupts(&mut self, changed: u32) {
         for (n, pin) in INT_PINS.into_iter().enumerate() {

@@ -33,6 +33,7 @@ fn stored_bits(address: usize) -> u8 {
 
 impl Chip {
     /// Brings the peripherals up to `cycle`, for the instruction at `pc`.
+    #[inline(always)]
     pub fn begin_access(&mut self, pc: usize, cycle: u64) {
         self.pc = (pc % FLASH_WORDS) as u16;
         while self.agenda.next() <= cycle {
@@ -65,13 +66,20 @@ impl Chip {
     #[inline(never)]
     pub fn write(&mut self, address: usize, value: u8, pc: usize, cycle: u64) -> u64 {
         self.begin_access(pc, cycle);
-        // These are what `digitalWrite` stores again and again.
-        let is_setting =
-            matches!(address, DDRB | PORTB | DDRC | PORTC | DDRD | PORTD | TCCR0A | TCCR1A | TCCR2A);
+        if matches!(address, PINB..=PORTD) && self.write_plain_outputs(address, value) {
+            return 0;
+        }
+        // These are what `pinMode` and `digitalWrite` store again and again.
+        let is_setting = matches!(address, DDRB | DDRC | DDRD | TCCR0A | TCCR1A | TCCR2A);
         if is_setting && self.data[address] == value {
             return 0;
         }
         self.disturbances += 1;
+        self.write_register(address, value)
+    }
+
+    #[inline(never)]
+    fn write_register(&mut self, address: usize, value: u8) -> u64 {
         let mut halt = 0;
         match address {
             PINB..=PORTD | DIDR0 | DIDR1 => self.write_port(address, value),
@@ -97,6 +105,9 @@ impl Chip {
                 ));
             }
             _ => self.data[address] = value & stored_bits(address),
+        }
+        if !matches!(address, PORTB | PORTC | PORTD) {
+            self.ports.plain_outputs = None;
         }
         self.refresh();
         halt

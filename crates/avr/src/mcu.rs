@@ -134,6 +134,7 @@ impl Mcu {
         self.chip.refresh();
     }
 
+    #[inline]
     pub fn is_ahead_of(&self, now: Time) -> bool {
         self.reached > now
     }
@@ -187,6 +188,7 @@ impl Mcu {
     }
 
     /// The next change of the pins that has happened by `now`. Take them all before running on.
+    #[inline]
     pub fn next_change(&mut self, now: Time) -> Option<PinChange> {
         let is_ahead = self.is_ahead_of(now);
         let change = self.chip.ports.changes.pop_front_if(|change| !is_ahead && change.time <= now)?;

@@ -19,6 +19,7 @@ impl Time {
     /// Later than anything that happens. Sums saturate here.
     pub const NEVER: Time = Time(u64::MAX);
 
+    #[inline]
     pub const fn from_picos(picos: u64) -> Time {
         Time(picos)
     }
@@ -47,10 +48,12 @@ impl Time {
         Some(Time(picos.checked_add(grain / 2)? / grain * grain))
     }
 
+    #[inline]
     pub const fn picos(self) -> u64 {
         self.0
     }
 
+    #[inline]
     pub fn seconds(self) -> f64 {
         self.0 as f64 / PICOS_PER_SECOND as f64
     }
@@ -133,12 +136,14 @@ fn iec_to_units(literal: &str) -> String {
 
 impl Add for Time {
     type Output = Time;
+    #[inline]
     fn add(self, other: Time) -> Time {
         Time(self.0.saturating_add(other.0))
     }
 }
 
 impl AddAssign for Time {
+    #[inline]
     fn add_assign(&mut self, other: Time) {
         *self = *self + other;
     }
@@ -147,6 +152,7 @@ impl AddAssign for Time {
 /// Stops at zero.
 impl Sub for Time {
     type Output = Time;
+    #[inline]
     fn sub(self, other: Time) -> Time {
         Time(self.0.saturating_sub(other.0))
     }
@@ -154,6 +160,7 @@ impl Sub for Time {
 
 impl Mul<u64> for Time {
     type Output = Time;
+    #[inline]
     fn mul(self, count: u64) -> Time {
         Time(self.0.saturating_mul(count))
     }

@@ -51,6 +51,10 @@ impl Chip {
         is_used && !self.has(ACSR, ACD) && (is_wired(AIN0) || is_wired(self.negative_input()))
     }
 
+    pub fn comparator_pins(&self) -> u32 {
+        Analog::PINS[AIN0].mask() | Analog::PINS[self.negative_input()].mask()
+    }
+
     pub fn compare(&mut self) {
         let positive = if self.has(ACSR, ACBG) { BANDGAP_VOLTS } else { self.volts_at(AIN0) };
         let is_above = !self.has(ACSR, ACD) && positive > self.volts_at(self.negative_input());

@@ -91,11 +91,21 @@ pub struct Ports {
     levels_before: u32,
     changed_at: u64,
     pub changes: VecDeque<PinChange>,
+    /// Outputs that nothing but the port drives, and nothing reacts to. Forgotten when any setting changes.
+    #[serde(skip)]
+    pub plain_outputs: Option<u32>,
 }
 
 impl Ports {
     pub fn new(wired: u32) -> Ports {
         Ports { wired, given: wired, changed_at: u64::MAX, ..Ports::default() }
+    }
+
+    fn change_levels(&mut self, changed: u32, now: u64) {
+        if changed != 0 && self.changed_at != now {
+            (self.levels_before, self.changed_at) = (self.levels, now);
+        }
+        self.levels ^= changed;
     }
 
     pub fn is_high(&self, pin: Pin) -> bool {
@@ -120,6 +130,39 @@ impl Chip {
             _ => self.data[address] = value,
         }
         self.update_pins();
+    }
+
+    /// The short way for a write that changes only plain outputs, as bit-banging does. Says whether it applied.
+    #[inline(always)]
+    pub fn write_plain_outputs(&mut self, address: usize, value: u8) -> bool {
+        let (port, register) = ((address - PINB) / 3, (address - PINB) % 3);
+        let stored = PORTB + 3 * port;
+        let toggled = if register == 0 { value } else { value ^ self.data[stored] };
+        let changed = u32::from(toggled) << (8 * port);
+        let plain = self.ports.plain_outputs.unwrap_or_else(|| self.find_plain_outputs());
+        if register == 1 || changed & !plain != 0 {
+            return false;
+        }
+        if changed != 0 {
+            self.disturbances += 1;
+            self.data[stored] ^= toggled;
+            self.ports.drives.high ^= changed;
+            self.ports.change_levels(changed, self.now);
+            self.announce(false);
+        }
+        true
+    }
+
+    #[cold]
+    fn find_plain_outputs(&mut self) -> u32 {
+        let masked = u32::from_le_bytes([self.data[PCMSK0], self.data[PCMSK1], self.data[PCMSK2], 0]);
+        let in_use = self.interrupt_pins()
+            | self.timer_pins()
+            | self.usart_pins()
+            | self.spi_pins()
+            | self.twi_pins()
+            | self.comparator_pins();
+        *self.ports.plain_outputs.insert(self.ports.drives.output & !(self.ports.wired | masked | in_use))
     }
 
     fn drives(&self) -> Drives {
@@ -147,10 +190,11 @@ impl Chip {
         if redriven | changed == 0 {
             return;
         }
-        if changed != 0 && ports.changed_at != self.now {
-            (ports.levels_before, ports.changed_at) = (ports.levels, self.now);
+        if drives.output != ports.drives.output {
+            ports.plain_outputs = None;
         }
-        (ports.drives, ports.levels) = (drives, levels);
+        ports.drives = drives;
+        ports.change_levels(changed, self.now);
         self.announce(redriven & self.ports.wired != 0);
         self.compare();
         if changed != 0 {
@@ -163,6 +207,7 @@ impl Chip {
     }
 
     /// Queues the present state of the pins.
+    #[inline(always)]
     pub fn announce(&mut self, is_stop: bool) {
         let (time, Ports { drives, levels, .. }) = (self.clock.time(self.now), &self.ports);
         self.ports.changes.push_back(PinChange { time, drives: *drives, levels: *levels, is_stop });

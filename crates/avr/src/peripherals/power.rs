@@ -37,6 +37,7 @@ pub struct Clock {
 }
 
 impl Clock {
+    #[inline]
     pub fn time(&self, cycle: u64) -> Time {
         self.time + Time::from_picos(CRYSTAL_PICOS << self.shift) * (cycle - self.cycle)
     }
@@ -216,6 +217,7 @@ impl Chip {
         (self.agenda, self.timers) = (Agenda::default(), Timers::new(self.now));
         (self.usart, self.spi, self.twi) = Default::default();
         self.adc.reset();
+        self.ports.plain_outputs = None;
         self.update_pins();
         self.refresh();
     }

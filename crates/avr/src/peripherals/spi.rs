@@ -129,6 +129,10 @@ impl Chip {
         }
     }
 
+    pub fn spi_pins(&self) -> u32 {
+        if self.is_spi_on() { SS.mask() | MOSI.mask() | MISO.mask() | SCK.mask() } else { 0 }
+    }
+
     pub fn spi_sees(&mut self, changed: u32) {
         if !self.is_spi_on() {
             return;

@@ -241,6 +241,21 @@ impl Chip {
         }
     }
 
+    /// The pins that the timers drive or listen to.
+    pub fn timer_pins(&self) -> u32 {
+        let mut pins = CAPTURE_PIN.mask();
+        for (Timer { counter, .. }, wiring) in self.timers.timers.iter().zip(&WIRING) {
+            let driven = wiring
+                .outputs
+                .into_iter()
+                .zip(counter.actions)
+                .filter(|(_, action)| *action != Action::Disconnected);
+            let clock = wiring.external_clock.filter(|_| self.data[wiring.control + 1] & 6 == 6);
+            pins = driven.map(|(pin, _)| pin).chain(clock).fold(pins, |pins, pin| pins | pin.mask());
+        }
+        pins
+    }
+
     pub fn timers_see(&mut self, changed: u32) {
         for (n, wiring) in WIRING.iter().enumerate() {
             let Some(pin) = wiring.external_clock.filter(|pin| pin.is_in(changed)) else { continue };
@@ -261,17 +276,21 @@ impl Chip {
             if self.has(ACSR, ACIC) { self.has(ACSR, ACO) } else { self.ports.is_high(CAPTURE_PIN) };
         if is_high != self.has(TCCR1B, ICES1) {
             self.agenda.cancel(Event::Capture);
+        } else if self.has(TCCR1B, ICNC1) {
+            self.after(4, Event::Capture);
         } else {
-            self.after(if self.has(TCCR1B, ICNC1) { 4 } else { 0 }, Event::Capture);
+            self.capture();
         }
     }
 
     pub fn capture(&mut self) {
         if self.counter(1).top != Top::Capture {
-            self.change_timer(1, |chip| {
-                chip.counter(1).capture = chip.counter(1).count;
-                chip.raise(TIFR1, CAPTURE);
-            });
+            if self.agenda.due(Event::Timer1) <= self.now {
+                self.timer_is_due(1);
+            }
+            self.sync_timer(1);
+            self.counter(1).capture = self.counter(1).count;
+            self.raise(TIFR1, CAPTURE);
         }
     }
 }

@@ -236,8 +236,12 @@ impl Chip {
         }
     }
 
+    pub fn twi_pins(&self) -> u32 {
+        if self.is_twi_on() { SDA.mask() | SCL.mask() } else { 0 }
+    }
+
     pub fn twi_sees(&mut self, changed: u32) {
-        if changed & (SDA.mask() | SCL.mask()) == 0 || !self.is_twi_on() {
+        if changed & self.twi_pins() == 0 {
             return;
         }
         let scl = self.ports.is_high(SCL);

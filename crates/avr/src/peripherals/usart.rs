@@ -161,6 +161,14 @@ impl Chip {
         }
     }
 
+    pub fn usart_pins(&self) -> u32 {
+        if self.has(UCSR0B, RXEN | TXEN) || self.usart.sending.count != 0 {
+            RXD.mask() | TXD.mask()
+        } else {
+            0
+        }
+    }
+
     pub fn usart_sees(&mut self, changed: u32) {
         let is_start = RXD.is_in(changed) && !self.ports.is_high(RXD) && !self.agenda.is_set(Event::Receive);
         if is_start && self.is_enabled(RXEN) && self.activity.clocks_io() {
