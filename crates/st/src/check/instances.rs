@@ -1,0 +1,84 @@
+//! Calls of function blocks and programs: the inputs are stored, the body runs, the outputs are copied.
+
+use twinstep_base::Span;
+
+use super::calls::Receiver;
+use super::operand::{Form, Location, Operand};
+use super::{Checked, Checker, Type, TypeId};
+use crate::ir::{Call, Stmt};
+use crate::syntax::ast::{Argument, PouKind, Section};
+
+impl Checker {
+    pub(super) fn call_instance(
+        &mut self,
+        instance: Operand,
+        arguments: &[&Argument],
+        span: Span,
+    ) -> Checked<Operand> {
+        let (unit, location) = match (self[instance.ty], instance.form) {
+            (Type::Record(unit), Form::Place(location))
+                if matches!(self[unit].pou.kind, PouKind::FunctionBlock | PouKind::Program) =>
+            {
+                (unit, location)
+            }
+            (ty, _) => {
+                let help =
+                    if matches!(ty, Type::Array { .. }) { "an index goes in square brackets" } else { "" };
+                return self.error(
+                    instance.span,
+                    format!("{} cannot be called", self.type_name(instance.ty)),
+                    help,
+                );
+            }
+        };
+        self[unit].is_called = true;
+        let is_own = matches!(location.place, crate::ir::Place { base: crate::ir::Base::This, offset: 0 });
+        let (receiver, mut out) = (self.receiver(location, unit, instance.span)?, vec![]);
+        let receiver = Receiver { place: self.pin_place(receiver.place, &mut out), ..receiver };
+        let parameters = self.parameters(unit);
+        let pairs = self.pair_arguments(unit, &parameters, arguments)?;
+        let mut afterwards = vec![];
+        let given = pairs
+            .iter()
+            .filter_map(|&(index, argument)| Some((parameters[index], argument, argument.value.as_ref()?)));
+        let stored = given.clone().map(|(parameter, argument, value)| {
+            let ty = self.variable_type(parameter)?;
+            let pin = self.storage(parameter, Some(Location::from(receiver.place.clone())), value.span)?;
+            let shown = if ty == TypeId::BIT { TypeId::BOOL } else { ty };
+            if argument.is_output {
+                return self.store_output(
+                    argument,
+                    value,
+                    Operand::place(shown, pin, value.span),
+                    &mut afterwards,
+                );
+            }
+            let source = self.source_for(value, ty)?;
+            if self.is_by_reference(parameter, ty) {
+                let address =
+                    self.reference_to(source, ty, self[parameter].declaration.qualifiers.constant)?;
+                out.push(Stmt::Store(crate::ir::Scalar::U32, pin.place, address));
+                return Ok(());
+            }
+            self.store(Operand::place(shown, pin, value.span), source, &mut out)
+        });
+        super::all(stored)?;
+        // `SUPER^()` runs on what the instance was given already.
+        let is_missing = |&&parameter: &&super::VarId| {
+            self.section(parameter) == Section::InOut && !given.clone().any(|entry| entry.0 == parameter)
+        };
+        if let Some(&parameter) = parameters.iter().find(is_missing).filter(|_| !is_own) {
+            return self.missing(unit, parameter, span);
+        }
+        let (routine, site) = (self.dispatch(&receiver, None, span)?, self.call_site(unit, span));
+        out.push(Stmt::Call(Call {
+            routine,
+            instance: Some(receiver.place),
+            arguments: vec![],
+            result: None,
+            site,
+        }));
+        out.append(&mut afterwards);
+        Ok(Operand::effect(out, span))
+    }
+}

@@ -1,0 +1,255 @@
+//! Sizes, offsets and addresses. Memory is little-endian and naturally aligned; a pointer has 32 bits.
+
+use twinstep_base::Span;
+
+use super::{Checked, Checker, Home, Map, Reported, Type, TypeId, UnitId, VarId};
+use crate::ir::{LOWEST_ADDRESS, Patch};
+use crate::limits;
+use crate::syntax::ast::{PouKind, Section};
+use crate::syntax::literal::Address;
+
+/// An instance of a block starts with the number of its type.
+pub const HEADER: u32 = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub size: u32,
+    pub align: u32,
+}
+
+/// A field's offset or a static variable's address.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub offset: u32,
+    pub bit: Option<u8>,
+}
+
+/// The program's variables, then the stack, then what only test conditions use.
+#[derive(Default)]
+pub struct Memory {
+    used: u32,
+    /// Where the stack starts, once the program is complete.
+    sealed_at: Option<u32>,
+    pub patches: Vec<Patch>,
+    constants: Map<Vec<u8>, u32>,
+    /// The sizes of the `%I`, `%Q` and `%M` areas, and their addresses once they are placed.
+    area_sizes: [u32; 3],
+    areas: Option<[u32; 3]>,
+}
+
+impl Memory {
+    pub fn end(&self) -> u32 {
+        LOWEST_ADDRESS + self.used
+    }
+
+    pub fn stack_start(&self) -> u32 {
+        self.sealed_at.unwrap_or(self.end().next_multiple_of(16))
+    }
+
+    /// Nothing allocated after this is part of the PLC's state.
+    pub fn seal(&mut self) {
+        let start = self.stack_start();
+        self.sealed_at = Some(start);
+        self.used = start + limits::STACK - LOWEST_ADDRESS;
+    }
+
+    pub fn slot_at(&self, address: Address) -> Option<Slot> {
+        let (area, byte) = (usize::from(address.area), address.byte?);
+        let slot = Slot {
+            offset: self.areas?[area] + byte,
+            bit: (address.width_in_bits == 1).then_some(address.bit),
+        };
+        (byte + u32::from(address.width_in_bits).div_ceil(8) <= self.area_sizes[area]).then_some(slot)
+    }
+
+    /// Makes an area long enough for `size` bytes at `address`.
+    pub fn cover(&mut self, address: Address, size: u32) {
+        let end =
+            address.byte.map_or(0, |byte| byte + size.max(u32::from(address.width_in_bits).div_ceil(8)));
+        let area = &mut self.area_sizes[usize::from(address.area)];
+        *area = end.max(*area);
+    }
+}
+
+impl Checker {
+    fn too_large<T>(&mut self, span: Span, what: &str) -> Checked<T> {
+        self.error(span, format!("{what} more than {} MiB", limits::MEMORY >> 20), "make the arrays smaller")
+    }
+
+    pub(super) fn allocate(&mut self, layout: Layout, span: Span) -> Checked<u32> {
+        let start = self.memory.used.next_multiple_of(layout.align);
+        let room = limits::MEMORY + self.memory.sealed_at.map_or(0, |start| start + limits::STACK);
+        if start + layout.size > room {
+            return self.too_large(span, "with this, the variables take");
+        }
+        self.memory.used = start + layout.size;
+        Ok(LOWEST_ADDRESS + start)
+    }
+
+    /// The address of bytes that the program only reads.
+    pub(super) fn constant_bytes(&mut self, bytes: Vec<u8>, span: Span) -> Checked<u32> {
+        if let Some(&address) = self.memory.constants.get(&bytes) {
+            return Ok(address);
+        }
+        let address = self.allocate(Layout { size: bytes.len() as u32, align: 2 }, span)?;
+        self.memory.patches.push(Patch::Bytes(address, bytes.clone()));
+        self.memory.constants.insert(bytes, address);
+        Ok(address)
+    }
+
+    pub(super) fn size_of(&mut self, ty: TypeId, span: Span) -> Checked<u32> {
+        Ok(self.layout(ty, span)?.size)
+    }
+
+    pub(super) fn layout(&mut self, ty: TypeId, span: Span) -> Checked<Layout> {
+        match self[ty] {
+            Type::Record(unit) => return self.unit_layout(unit),
+            Type::Array { element, low, high, .. } => {
+                if (high - low + 1) * i64::from(self.layout(element, span)?.size.max(1))
+                    > limits::MEMORY.into()
+                {
+                    return self.too_large(span, "this array takes");
+                }
+            }
+            _ => {}
+        }
+        self.known_layout(ty).ok_or(Reported)
+    }
+
+    /// The layout of a type that has been through [`Self::layout`].
+    pub(super) fn known_layout(&self, ty: TypeId) -> Option<Layout> {
+        Some(match self[ty] {
+            Type::Record(unit) => self[unit].layout.get()?,
+            Type::Array { element, low, high, .. } => {
+                let element = self.known_layout(element)?;
+                let size = u32::try_from(high - low + 1).ok()?.checked_mul(element.size)?;
+                Layout { size: Some(size).filter(|&size| size <= limits::MEMORY)?, ..element }
+            }
+            Type::Text { wide, capacity } => {
+                Layout { size: (capacity + 1) << u8::from(wide), align: 1 << u8::from(wide) }
+            }
+            Type::OpenArray { rank, .. } => Layout { size: 4 + 8 * rank, align: 4 },
+            other => other.scalar().map_or(Layout { size: 0, align: 1 }, |scalar| Layout {
+                size: scalar.size(),
+                align: scalar.size(),
+            }),
+        })
+    }
+
+    /// Whether the variable holds the address of its value.
+    pub(super) fn is_by_reference(&self, variable: VarId, ty: TypeId) -> bool {
+        self[variable].declaration.qualifiers.section == Section::InOut
+            && !matches!(self[ty], Type::OpenArray { .. })
+    }
+
+    fn unit_layout(&mut self, unit: UnitId) -> Checked<Layout> {
+        let pou = self[unit].pou.clone();
+        self.once(
+            pou.name,
+            self[unit].scope,
+            |checker| &mut checker[unit].layout,
+            |checker| {
+                let mut whole = match (checker[unit].base, pou.kind) {
+                    (Some(base), _) => checker.unit_layout(base)?,
+                    (_, PouKind::FunctionBlock | PouKind::Class) => Layout { size: HEADER, align: HEADER },
+                    _ => Layout { size: 0, align: 1 },
+                };
+                let packing = match pou.attributes.get("pack_mode") {
+                    Some("0" | "1") => 1,
+                    Some("2") => 2,
+                    Some("4") => 4,
+                    _ => 8,
+                };
+                let mut last_bit: Option<Slot> = None;
+                for field in checker[unit].fields.clone() {
+                    // A field that is in error has no slot, and the others stay usable.
+                    let Ok((ty, layout)) = checker.field_layout(field) else { continue };
+                    let align = layout.align.min(packing);
+                    let offset =
+                        if pou.kind == PouKind::Union { 0 } else { whole.size.next_multiple_of(align) };
+                    let slot = match last_bit {
+                        Some(Slot { offset, bit: Some(bit @ ..7) })
+                            if ty == TypeId::BIT && pou.kind != PouKind::Union =>
+                        {
+                            Slot { offset, bit: Some(bit + 1) }
+                        }
+                        _ => Slot { offset, bit: (ty == TypeId::BIT).then_some(0) },
+                    };
+                    (checker[field].slot, last_bit) = (Some(slot), Some(slot));
+                    whole = Layout {
+                        size: whole.size.max(slot.offset + layout.size),
+                        align: whole.align.max(align),
+                    };
+                    if whole.size > limits::MEMORY {
+                        return checker.too_large(checker[field].name.span, "with this, the variables take");
+                    }
+                }
+                Ok(Layout { size: whole.size.next_multiple_of(whole.align), ..whole })
+            },
+        )
+    }
+
+    fn field_layout(&mut self, field: VarId) -> Checked<(TypeId, Layout)> {
+        let ty = self.variable_type(field)?;
+        let layout = match self[field].declaration.edge {
+            _ if self.is_by_reference(field, ty) => Layout { size: 4, align: 4 },
+            // The input, and what it was in the last call.
+            Some(_) if ty == TypeId::BOOL => Layout { size: 2, align: 1 },
+            Some(_) => return self.error(self[field].name.span, "only a BOOL has edges", ""),
+            None => self.layout(ty, self[field].declaration.spec.span)?,
+        };
+        Ok((ty, layout))
+    }
+
+    /// Where a field or static variable lies.
+    pub(super) fn slot(&mut self, variable: VarId) -> Checked<Slot> {
+        if let Some(holder) = self[variable].holder {
+            self.unit_layout(holder)?;
+        } else if self[variable].slot.is_none() && self[variable].home == Home::Static {
+            let (ty, span) = (self.variable_type(variable)?, self[variable].declaration.spec.span);
+            let layout = self.layout(ty, span)?;
+            let slot = match self[variable].declaration.location.filter(|address| address.byte.is_some()) {
+                Some(address)
+                    if address.width_in_bits == 1 && !matches!(self[ty], Type::Bool | Type::Bit) =>
+                {
+                    return self.error(
+                        span,
+                        "only a BOOL fits a bit address",
+                        "use an address such as `%IW0` or `%MD0`",
+                    );
+                }
+                Some(address) => self.located(address, span)?,
+                None => Slot { offset: self.allocate(layout, span)?, bit: None },
+            };
+            self[variable].slot = Some(slot);
+            self.statics.push(variable);
+        }
+        self[variable].slot.ok_or(Reported)
+    }
+
+    pub(super) fn located(&mut self, address: Address, span: Span) -> Checked<Slot> {
+        if self.memory.areas.is_none() {
+            self.place_areas(span)?;
+        }
+        self.memory
+            .slot_at(address)
+            .map_or_else(|| self.error(span, "no variable lies at this address", ""), Ok)
+    }
+
+    fn place_areas(&mut self, span: Span) -> Checked<()> {
+        for variable in (0..self.variables.len() as u32).map(VarId) {
+            if let Some(address) =
+                self[variable].declaration.location.filter(|address| address.byte.is_some())
+                && let Ok((_, layout)) = self.field_layout(variable)
+            {
+                self.memory.cover(address, layout.size);
+            }
+        }
+        let mut areas = [0; 3];
+        for (area, size) in areas.iter_mut().zip(self.memory.area_sizes) {
+            *area = self.allocate(Layout { size, align: 8 }, span)?;
+        }
+        self.memory.areas = Some(areas);
+        Ok(())
+    }
+}

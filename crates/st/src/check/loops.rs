@@ -1,0 +1,84 @@
+//! FOR, WHILE and REPEAT.
+
+use twinstep_base::Span;
+
+use super::operand::{Form, Operand};
+use super::{Checked, Checker, Reported, TypeId};
+use crate::ir::{self, Binary, Scalar, Stmt};
+use crate::syntax::ast::{self, Expr, ForLoop};
+
+impl Checker {
+    /// The body, which charges the watchdog for each round.
+    fn loop_body(&mut self, statements: &[ast::Stmt], span: Span) -> Vec<Stmt> {
+        self.body.loops += 1;
+        let (mut body, cost) = self.costed_block(statements);
+        self.body.loops -= 1;
+        body.insert(0, self.spend(cost.saturating_add(1), span));
+        body
+    }
+
+    pub(super) fn conditional_loop(
+        &mut self,
+        condition: &Expr,
+        body: &[ast::Stmt],
+        is_while: bool,
+        span: Span,
+    ) -> Checked<Stmt> {
+        let (condition, mut body) = (self.value_as(condition, TypeId::BOOL), self.loop_body(body, span));
+        if is_while {
+            body.insert(0, Stmt::when(condition?.is_zero(), vec![Stmt::Exit]));
+            return Ok(Stmt::Loop { body, step: vec![] });
+        }
+        Ok(Stmt::Loop { body, step: vec![Stmt::when(condition?, vec![Stmt::Exit])] })
+    }
+
+    /// As in CODESYS, the end and the step are read in each round, and the counter wraps like any variable.
+    pub(super) fn for_loop(&mut self, header: &ForLoop, span: Span, out: &mut Vec<Stmt>) -> Checked<()> {
+        let counter = self.operand(&header.counter, None);
+        let hint = counter.as_ref().ok().map(|counter| counter.ty);
+        let (from, to) = (self.operand(&header.from, hint), self.operand(&header.to, hint));
+        let by = header.by.as_ref().map_or(Ok(Operand::literal(1, span)), |by| self.operand(by, hint));
+        let body = self.loop_body(&header.body, span);
+        let (mut counter, to, by) = (counter?, to?, by?);
+        for part in [&counter, &to, &by] {
+            if self[part.ty].integer().is_none() {
+                return self.error(
+                    part.span,
+                    format!("FOR counts with integers, not with {}", self.type_name(part.ty)),
+                    "use WHILE",
+                );
+            }
+        }
+        self.store(counter.clone(), from?, out)?;
+        // The counter ends one step past the last value, which a subrange need not hold.
+        counter.ty = self.plain(self[counter.ty]);
+        let goes_on = self.goes_on(&counter, to, &by, span)?;
+        let scalar = self[counter.ty].integer().ok_or(Reported)?;
+        let next =
+            self.promoted(counter.clone(), scalar)?.binary(Binary::Add, scalar, self.promoted(by, scalar)?);
+        let mut step = vec![];
+        self.store(counter.clone(), Operand::value(counter.ty, next, span), &mut step)?;
+        step.push(Stmt::when(goes_on.clone().is_zero(), vec![Stmt::Exit]));
+        out.push(Stmt::when(goes_on, vec![Stmt::Loop { body, step }]));
+        Ok(())
+    }
+
+    fn goes_on(&mut self, counter: &Operand, to: Operand, by: &Operand, span: Span) -> Checked<ir::Expr> {
+        let step = self.promoted(by.clone(), Scalar::I64)?;
+        if let (Form::Literal(last), Some(step), Some(scalar)) =
+            (&to.form, step.as_integer(), self[counter.ty].integer())
+            && (step == 0 || !scalar.holds(last + step.signum()))
+        {
+            self.warn(
+                to.span,
+                "this loop never ends by itself",
+                "its counter cannot get past this: use a wider or a signed type",
+            );
+        }
+        let [upwards, downwards] = [Binary::LessOrEqual, Binary::GreaterOrEqual].map(|op| {
+            let comparison = self.arithmetic(op, counter.clone(), to.clone(), span)?;
+            self.value(comparison)
+        });
+        Ok(step.with(Binary::Less, Scalar::I64, 0).choose(Scalar::U8, downwards?, upwards?))
+    }
+}

@@ -1,0 +1,52 @@
+//! Calls, made or inlined.
+
+use wasm_encoder::ValType;
+
+use super::function::{Activation, Emitter, Home};
+use super::{Global, value_type};
+use crate::ir::{Call, Instance, Routine};
+
+impl Emitter<'_, '_> {
+    /// Leaves the result, if there is one, on the stack.
+    pub fn call(&mut self, call: &Call) {
+        let routine = &self.context.checker.routines[call.routine.0 as usize];
+        if self.context.plan.inlines(call.routine) {
+            return self.inline(call, routine);
+        }
+        if let (Instance::Passed, Some(place)) = (routine.instance, &call.instance) {
+            self.address(place);
+        }
+        call.arguments.iter().for_each(|argument| self.expression(argument));
+        if let Some(site) = call.site.or(self.current.caller) {
+            self.note_site(Global::Caller, site);
+        }
+        let function =
+            self.context.first_function + self.context.functions.insert_full(call.routine).0 as u32;
+        self.op().call(function);
+    }
+
+    /// The instance stays a base and an offset, so its fields cost no more than the caller's own.
+    fn inline(&mut self, call: &Call, routine: &Routine) {
+        let (this, held) = match (routine.instance, &call.instance) {
+            (Instance::Fixed(address), _) => ((None, address), None),
+            (_, Some(place)) => self.hold_address(place),
+            _ => ((None, 0), None),
+        };
+        call.arguments.iter().for_each(|argument| self.expression(argument));
+        let registers: Vec<u32> = routine
+            .locals
+            .iter()
+            .map(|local| self.take(local.scalar.map_or(ValType::I32, value_type)))
+            .collect();
+        for &register in registers[..routine.parameters].iter().rev() {
+            self.op().local_set(register);
+        }
+        let (homes, caller) =
+            (registers.iter().copied().map(Home::Register).collect(), call.site.or(self.current.caller));
+        let outer =
+            std::mem::replace(&mut self.current, Activation { homes, this, caller, ..Activation::default() });
+        self.body(routine);
+        self.current = outer;
+        registers.into_iter().chain(held).for_each(|register| self.release(register));
+    }
+}

@@ -1,0 +1,340 @@
+//! Addresses, arithmetic and the checks on them.
+
+use wasm_encoder::ValType::{F32, F64, I32, I64};
+
+use super::function::{Address, Emitter, Home};
+use super::statements::at;
+use super::{Global, value_type};
+use crate::ir::{Base, Binary, Expr, Guard, LOWEST_ADDRESS, Place, Scalar, SiteId, Unary};
+
+/// Whether evaluating it in vain is cheap and cannot fault.
+fn is_trivial(expr: &Expr) -> bool {
+    match expr {
+        Expr::Load(_, place) | Expr::Address(place) => !matches!(place.base, Base::At(_)),
+        _ => matches!(expr, Expr::Const(..)),
+    }
+}
+
+impl Emitter<'_, '_> {
+    fn known_address(&self, place: &Place) -> Option<Address> {
+        let (base, offset) = match place.base {
+            Base::Static => (None, 0),
+            Base::This => self.current.this,
+            Base::Local(local) => match self.current.homes[local.0 as usize] {
+                Home::Memory(address) => address,
+                Home::Register(_) => unreachable!("a local whose address is taken lives in memory"),
+            },
+            Base::At(_) => return None,
+        };
+        Some((base, offset + place.offset))
+    }
+
+    pub fn push_base(&mut self, base: Option<u32>) {
+        match base {
+            Some(local) => self.op().local_get(local),
+            None => self.op().i32_const(0),
+        };
+    }
+
+    pub fn push_address(&mut self, (base, offset): Address) {
+        self.push_base(base);
+        self.op().i32_const(offset as i32).i32_add();
+    }
+
+    /// Pushes the base of a place, and gives the offset from it.
+    pub fn base(&mut self, place: &Place) -> u32 {
+        if let Base::At(address) = &place.base {
+            self.expression(address);
+        }
+        self.known_address(place).map_or(place.offset, |(base, offset)| {
+            self.push_base(base);
+            offset
+        })
+    }
+
+    pub fn address(&mut self, place: &Place) {
+        let offset = self.base(place);
+        self.op().i32_const(offset as i32).i32_add();
+    }
+
+    /// An address that can be used many times, and the local to release afterwards.
+    pub fn hold_address(&mut self, place: &Place) -> (Address, Option<u32>) {
+        if let Some(address) = self.known_address(place) {
+            return (address, None);
+        }
+        let (offset, local) = (self.base(place), self.take(I32));
+        self.op().local_set(local);
+        ((Some(local), offset), Some(local))
+    }
+
+    pub fn load(&mut self, scalar: Scalar, place: &Place) {
+        if let Base::Local(local) = place.base
+            && let Home::Register(register) = self.current.homes[local.0 as usize]
+        {
+            self.op().local_get(register);
+            return;
+        }
+        let offset = self.base(place);
+        self.load_from_base(scalar, offset);
+    }
+
+    pub fn load_from_base(&mut self, scalar: Scalar, offset: u32) {
+        let (mut op, at) = (self.op(), at(offset));
+        match scalar {
+            Scalar::I8 => op.i32_load8_s(at),
+            Scalar::U8 => op.i32_load8_u(at),
+            Scalar::I16 => op.i32_load16_s(at),
+            Scalar::U16 => op.i32_load16_u(at),
+            Scalar::I32 | Scalar::U32 => op.i32_load(at),
+            Scalar::I64 | Scalar::U64 => op.i64_load(at),
+            Scalar::F32 => op.f32_load(at),
+            Scalar::F64 => op.f64_load(at),
+        };
+    }
+
+    fn constant(&mut self, scalar: Scalar, bits: u64) {
+        let mut op = self.op();
+        match value_type(scalar) {
+            I64 => op.i64_const(bits as i64),
+            F32 => op.f32_const((f64::from_bits(bits) as f32).into()),
+            F64 => op.f64_const(f64::from_bits(bits).into()),
+            _ => op.i32_const(bits as i32),
+        };
+    }
+
+    /// Pushes `local op constant`.
+    pub fn local_with(&mut self, local: u32, op: Binary, scalar: Scalar, constant: i128) {
+        self.op().local_get(local);
+        self.expression(&Expr::integer(scalar, constant));
+        self.operator(op, scalar);
+    }
+
+    /// Pushes `local - low op high - low`, without signs, which tests both ends of a range at once.
+    pub fn compare_distance(&mut self, local: u32, op: Binary, scalar: Scalar, (low, high): (i128, i128)) {
+        self.local_with(local, Binary::Subtract, scalar, low);
+        self.expression(&Expr::integer(scalar, high - low));
+        self.operator(op, Scalar::unsigned_of(scalar.bits()));
+    }
+
+    pub fn expression(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Const(scalar, bits) => self.constant(*scalar, *bits),
+            Expr::Load(scalar, place) => self.load(*scalar, place),
+            Expr::Address(place) => self.address(place),
+            Expr::Unary(op, scalar, inner) => self.unary(*op, *scalar, inner),
+            Expr::Binary(op, scalar, left, right) => self.binary(*op, *scalar, left, right),
+            Expr::Convert(from, to, inner) => {
+                self.expression(inner);
+                self.convert(*from, *to);
+            }
+            Expr::Choose(_, parts) if is_trivial(&parts[1]) && is_trivial(&parts[2]) => {
+                self.expression(&parts[0]);
+                self.holding(I32, |this, condition| {
+                    parts[1..].iter().for_each(|part| this.expression(part));
+                    this.op().local_get(condition).select();
+                });
+            }
+            Expr::Choose(scalar, parts) => {
+                self.expression(&parts[0]);
+                self.open_if(Some(*scalar));
+                self.expression(&parts[1]);
+                self.op().else_();
+                self.expression(&parts[2]);
+                self.end();
+            }
+            Expr::Call(call) => self.call(call),
+            Expr::Host(host, arguments) => {
+                arguments.iter().for_each(|argument| self.expression(argument));
+                let function =
+                    self.context.plan.hosts.get_index_of(host).expect("the plan has seen every reached call");
+                self.op().call(function as u32);
+            }
+            Expr::Then(block, value) => {
+                self.block(block);
+                self.expression(value);
+            }
+            Expr::Guard(guard, site, scalar, inner) => {
+                self.expression(inner);
+                self.holding(value_type(*scalar), |this, value| {
+                    this.guard(*guard, *site, *scalar, value);
+                    this.op().local_get(value);
+                });
+            }
+            Expr::Now => _ = self.op().global_get(Global::Now as u32),
+        }
+    }
+
+    fn guard(&mut self, guard: Guard, site: SiteId, scalar: Scalar, value: u32) {
+        match guard {
+            Guard::Within(low, high) => {
+                match (scalar.range().0.max(low.into()), scalar.range().1.min(high.into())) {
+                    (low, high) if low > high => _ = self.op().i32_const(1),
+                    range => self.compare_distance(value, Binary::Greater, scalar, range),
+                }
+            }
+            Guard::NonZero => self.local_with(value, Binary::Equal, scalar, 0),
+            Guard::NonNull => self.local_with(value, Binary::Less, Scalar::U32, LOWEST_ADDRESS.into()),
+            // x - x is 0 for a finite x, and else not a number.
+            Guard::Finite => {
+                self.op().local_get(value).local_get(value);
+                self.operator(Binary::Subtract, scalar);
+                self.holding(value_type(scalar), |this, difference| {
+                    _ = this.op().local_get(difference).local_get(difference)
+                });
+                self.operator(Binary::NotEqual, scalar);
+            }
+            Guard::Owned(size) => {
+                self.local_with(value, Binary::Subtract, Scalar::U32, LOWEST_ADDRESS.into());
+                self.op().i64_extend_i32_u().i64_const((size + LOWEST_ADDRESS).into()).i64_add();
+                self.op().global_get(Global::StackTop as u32).i64_extend_i32_u().i64_gt_u();
+            }
+        }
+        self.fail_if(site, |this| {
+            if matches!(guard, Guard::Within(..) | Guard::Owned(_)) {
+                this.op().local_get(value);
+                this.convert(scalar, Scalar::I64);
+                this.op().global_set(Global::FaultValue as u32);
+            }
+        });
+    }
+
+    fn unary(&mut self, op: Unary, scalar: Scalar, inner: &Expr) {
+        let ty = value_type(scalar);
+        if op == Unary::Negate && !scalar.is_real() {
+            self.constant(scalar, 0);
+        }
+        self.expression(inner);
+        match (op, ty) {
+            (Unary::Negate, F32) => _ = self.op().f32_neg(),
+            (Unary::Negate, F64) => _ = self.op().f64_neg(),
+            (Unary::Negate, _) => self.operator(Binary::Subtract, scalar),
+            (Unary::Abs, F32) => _ = self.op().f32_abs(),
+            (Unary::Abs, F64) => _ = self.op().f64_abs(),
+            (Unary::Abs, _) if scalar.is_unsigned() => {}
+            (Unary::Abs, _) => self.holding(ty, |this, value| {
+                this.local_with(value, Binary::Multiply, scalar, -1);
+                this.op().local_get(value);
+                this.local_with(value, Binary::Less, scalar, 0);
+                this.op().select();
+            }),
+            (Unary::Sqrt, F32) => _ = self.op().f32_sqrt(),
+            (Unary::Sqrt, _) => _ = self.op().f64_sqrt(),
+            (Unary::IsZero, _) => _ = self.op().i32_eqz(),
+            (Unary::AddHalf, _) => self.holding(F64, |this, value| {
+                this.op()
+                    .local_get(value)
+                    .f64_const(Expr::ALMOST_HALF.into())
+                    .local_get(value)
+                    .f64_copysign()
+                    .f64_add();
+            }),
+        }
+    }
+
+    fn binary(&mut self, op: Binary, scalar: Scalar, left: &Expr, right: &Expr) {
+        self.expression(left);
+        self.expression(right);
+        // The least integer divided by -1 wraps, where the processor would trap.
+        let may_trap = op == Binary::Divide
+            && matches!(scalar, Scalar::I32 | Scalar::I64)
+            && right.as_integer().is_none_or(|n| scalar.wrap(n) == -1);
+        if !may_trap && !matches!(op, Binary::Min | Binary::Max) {
+            return self.operator(op, scalar);
+        }
+        let ty = value_type(scalar);
+        self.holding(ty, |this, b| {
+            this.holding(ty, |this, a| {
+                if may_trap {
+                    this.local_with(b, Binary::Equal, scalar, -1);
+                    this.open_if(Some(scalar));
+                    this.local_with(a, Binary::Multiply, scalar, -1);
+                    this.op().else_().local_get(a).local_get(b);
+                    this.operator(op, scalar);
+                    this.end();
+                } else {
+                    let (smaller, larger) = if op == Binary::Min { (b, a) } else { (a, b) };
+                    this.op().local_get(b).local_get(a).local_get(smaller).local_get(larger);
+                    this.operator(Binary::Less, scalar);
+                    this.op().select();
+                }
+            });
+        });
+    }
+
+    #[rustfmt::skip]
+    fn operator(&mut self, operator: Binary, scalar: Scalar) {
+        let mut op = self.op();
+        macro_rules! pick {
+            ($i32:ident $u32:ident $i64:ident $u64:ident $($f32:ident $f64:ident)?) => {
+                match scalar {
+                    Scalar::U32 => op.$u32(),
+                    Scalar::I64 => op.$i64(),
+                    Scalar::U64 => op.$u64(),
+                    $(Scalar::F32 => op.$f32(), Scalar::F64 => op.$f64(),)?
+                    _ => op.$i32(),
+                }
+            };
+        }
+        match operator {
+            Binary::Add => pick!(i32_add i32_add i64_add i64_add f32_add f64_add),
+            Binary::Subtract => pick!(i32_sub i32_sub i64_sub i64_sub f32_sub f64_sub),
+            Binary::Multiply => pick!(i32_mul i32_mul i64_mul i64_mul f32_mul f64_mul),
+            Binary::Divide => pick!(i32_div_s i32_div_u i64_div_s i64_div_u f32_div f64_div),
+            Binary::Remainder => pick!(i32_rem_s i32_rem_u i64_rem_s i64_rem_u),
+            Binary::And => pick!(i32_and i32_and i64_and i64_and),
+            Binary::Or => pick!(i32_or i32_or i64_or i64_or),
+            Binary::Xor => pick!(i32_xor i32_xor i64_xor i64_xor),
+            Binary::ShiftLeft => pick!(i32_shl i32_shl i64_shl i64_shl),
+            Binary::ShiftRight => pick!(i32_shr_s i32_shr_u i64_shr_s i64_shr_u),
+            Binary::Equal => pick!(i32_eq i32_eq i64_eq i64_eq f32_eq f64_eq),
+            Binary::NotEqual => pick!(i32_ne i32_ne i64_ne i64_ne f32_ne f64_ne),
+            Binary::Less => pick!(i32_lt_s i32_lt_u i64_lt_s i64_lt_u f32_lt f64_lt),
+            Binary::LessOrEqual => pick!(i32_le_s i32_le_u i64_le_s i64_le_u f32_le f64_le),
+            Binary::Greater => pick!(i32_gt_s i32_gt_u i64_gt_s i64_gt_u f32_gt f64_gt),
+            Binary::GreaterOrEqual => pick!(i32_ge_s i32_ge_u i64_ge_s i64_ge_u f32_ge f64_ge),
+            Binary::Min | Binary::Max => unreachable!("these take two instructions"),
+        };
+    }
+
+    fn convert(&mut self, from: Scalar, to: Scalar) {
+        if from.is_real() && !to.is_real() {
+            self.convert(from, Scalar::F64);
+            self.holding(F64, |this, real| {
+                this.op().local_get(real).i64_trunc_sat_f64_s();
+                if to == Scalar::U64 {
+                    this.op()
+                        .local_get(real)
+                        .i64_trunc_sat_f64_u()
+                        .local_get(real)
+                        .f64_const(0.0.into())
+                        .f64_lt()
+                        .select();
+                }
+            });
+            return self.convert(Scalar::I64, to);
+        }
+        let mut op = self.op();
+        let op = match (value_type(from), value_type(to), from.is_unsigned()) {
+            (I32, I64, false) => op.i64_extend_i32_s(),
+            (I32, I64, true) => op.i64_extend_i32_u(),
+            (I64, I32, _) => op.i32_wrap_i64(),
+            (I32, F32, false) => op.f32_convert_i32_s(),
+            (I32, F32, true) => op.f32_convert_i32_u(),
+            (I64, F32, false) => op.f32_convert_i64_s(),
+            (I64, F32, true) => op.f32_convert_i64_u(),
+            (I32, F64, false) => op.f64_convert_i32_s(),
+            (I32, F64, true) => op.f64_convert_i32_u(),
+            (I64, F64, false) => op.f64_convert_i64_s(),
+            (I64, F64, true) => op.f64_convert_i64_u(),
+            (F32, F64, _) => op.f64_promote_f32(),
+            (F64, F32, _) => op.f32_demote_f64(),
+            _ => &mut op,
+        };
+        match to {
+            Scalar::I8 => op.i32_extend8_s(),
+            Scalar::I16 => op.i32_extend16_s(),
+            Scalar::U8 | Scalar::U16 => op.i32_const((1 << to.bits()) - 1).i32_and(),
+            _ => op,
+        };
+    }
+}

@@ -1,0 +1,250 @@
+//! One function: its locals, its labels and its frame.
+
+use wasm_encoder::{BlockType, BranchHint, InstructionSink, ValType};
+
+use super::{Context, Entry, Global, Signature, value_type};
+use crate::ir::{Call, Instance, Place, Routine, RoutineId, Scalar, SiteId};
+use crate::limits;
+
+pub struct Function {
+    pub signature: Signature,
+    pub body: wasm_encoder::Function,
+    pub hints: Vec<BranchHint>,
+}
+
+/// An address as a local, if any, and a constant to add.
+pub type Address = (Option<u32>, u32);
+
+#[derive(Clone, Copy)]
+pub enum Home {
+    Register(u32),
+    Memory(Address),
+}
+
+/// The routine whose statements are being generated. An inlined one has its own.
+#[derive(Default)]
+pub struct Activation {
+    pub homes: Vec<Home>,
+    pub this: Address,
+    pub return_label: u32,
+    /// The labels for `Exit` and `Continue`.
+    pub loops: Vec<(u32, u32)>,
+    /// The user's call that an inlined part of the library stands for.
+    pub caller: Option<SiteId>,
+}
+
+pub(super) struct Emitter<'a, 'b> {
+    pub context: &'a mut Context<'b>,
+    pub current: Activation,
+    code: Vec<u8>,
+    locals: Vec<ValType>,
+    idle: Vec<u32>,
+    /// How many blocks are open. A label is the depth of its block.
+    depth: u32,
+    /// Where the branches are that lead to a fault.
+    unlikely: Vec<usize>,
+}
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    fn new(context: &'a mut Context<'b>, parameters: &[ValType]) -> Self {
+        let (current, locals) = (Activation::default(), parameters.into());
+        Emitter { context, current, code: vec![], locals, idle: vec![], depth: 0, unlikely: vec![] }
+    }
+
+    pub fn entry(context: &'a mut Context<'b>, entry: &Entry) -> Function {
+        let fuel = entry.watchdog.picos() / (1_000_000_000 / limits::STATEMENTS_PER_MILLISECOND);
+        let stack = context.checker.memory.stack_start();
+        let mut emitter = Emitter::new(context, &[ValType::I64]);
+        emitter
+            .op()
+            .local_get(0)
+            .global_set(Global::Now as u32)
+            .i64_const(fuel as i64)
+            .global_set(Global::Fuel as u32);
+        emitter
+            .op()
+            .i32_const(stack as i32)
+            .global_set(Global::StackTop as u32)
+            .i32_const(0)
+            .global_set(Global::Depth as u32);
+        let mut has_result = false;
+        for &routine in &entry.routines {
+            has_result = emitter.context.checker.routines[routine.0 as usize].result.is_some();
+            emitter.call(&Call { routine, instance: None, arguments: vec![], result: None, site: None });
+        }
+        if !has_result {
+            emitter.op().i32_const(0);
+        }
+        emitter.finish((vec![ValType::I64], Some(ValType::I32)))
+    }
+
+    pub fn routine(context: &'a mut Context<'b>, id: RoutineId) -> Function {
+        let routine = &context.checker.routines[id.0 as usize];
+        let this = (routine.instance == Instance::Passed).then_some(ValType::I32);
+        let own =
+            routine.locals[..routine.parameters].iter().filter_map(|local| local.scalar.map(value_type));
+        let parameters: Vec<_> = this.into_iter().chain(own).collect();
+        let counts_depth = context.plan.is_recursive(id).then_some(routine.site).flatten();
+        let mut emitter = Emitter::new(context, &parameters);
+        emitter.current.this =
+            if let Instance::Fixed(address) = routine.instance { (None, address) } else { (Some(0), 0) };
+        if let Some(site) = counts_depth {
+            emitter.add_to_global(Global::Depth, 1);
+            emitter.op().global_get(Global::Depth as u32).i32_const(limits::RECURSION as i32).i32_gt_u();
+            emitter.fail_if(site, |_| {});
+        }
+        let frame = emitter.open_frame(routine, this.iter().count() as u32);
+        let result = emitter.body(routine);
+        if let Some(frame) = frame {
+            emitter.op().local_get(frame).global_set(Global::StackTop as u32);
+        }
+        if counts_depth.is_some() {
+            emitter.add_to_global(Global::Depth, -1);
+        }
+        emitter.finish((parameters, result.map(value_type)))
+    }
+
+    fn add_to_global(&mut self, global: Global, amount: i32) {
+        self.op().global_get(global as u32).i32_const(amount).i32_add().global_set(global as u32);
+    }
+
+    /// Gives each local its home. The frame starts as zeros, so no pointer can see an earlier call's bytes.
+    fn open_frame(&mut self, routine: &Routine, first_parameter: u32) -> Option<u32> {
+        let frame = routine.locals.iter().any(|local| local.in_memory).then(|| self.take(ValType::I32));
+        let mut size = 0u32;
+        for (index, local) in routine.locals.iter().enumerate() {
+            let home = match local.scalar.filter(|_| !local.in_memory) {
+                Some(_) if index < routine.parameters => Home::Register(first_parameter + index as u32),
+                Some(scalar) => Home::Register(self.take(value_type(scalar))),
+                None => Home::Memory((frame, size)),
+            };
+            size = (size + if local.in_memory { local.size.next_multiple_of(8) } else { 0 })
+                .min(limits::STACK + 8);
+            self.current.homes.push(home);
+        }
+        let (frame, end) = (frame?, self.context.checker.memory.stack_start() + limits::STACK);
+        self.op().global_get(Global::StackTop as u32).local_set(frame);
+        self.add_to_global(Global::StackTop, size as i32);
+        if let Some(site) = routine.site {
+            self.op().global_get(Global::StackTop as u32).i32_const(end as i32).i32_gt_u();
+            self.fail_if(site, |_| {});
+        }
+        self.zero((Some(frame), 0), size);
+        for (index, local) in routine.locals[..routine.parameters].iter().enumerate() {
+            if let (Home::Memory((_, offset)), Some(scalar)) = (self.current.homes[index], local.scalar) {
+                self.op().local_get(frame).local_get(first_parameter + index as u32);
+                self.store(scalar, offset);
+            }
+        }
+        Some(frame)
+    }
+
+    /// The statements, and then the result on the stack.
+    pub fn body(&mut self, routine: &Routine) -> Option<Scalar> {
+        self.current.return_label = self.open_block();
+        self.block(&routine.body);
+        self.end();
+        let result = routine.result?;
+        let scalar = routine.locals[result.0 as usize].scalar?;
+        self.load(scalar, &Place::local(result));
+        Some(scalar)
+    }
+
+    fn finish(mut self, signature: Signature) -> Function {
+        self.op().end();
+        let mut body =
+            wasm_encoder::Function::new_with_locals_types(self.locals.split_off(signature.0.len()));
+        let start = body.byte_len();
+        body.raw(self.code);
+        let hint =
+            |offset: usize| BranchHint { branch_func_offset: (start + offset) as u32, branch_hint_value: 0 };
+        Function { signature, body, hints: self.unlikely.into_iter().map(hint).collect() }
+    }
+
+    pub fn op(&mut self) -> InstructionSink<'_> {
+        InstructionSink::new(&mut self.code)
+    }
+
+    pub fn take(&mut self, ty: ValType) -> u32 {
+        match self.idle.iter().rposition(|&local| self.locals[local as usize] == ty) {
+            Some(found) => self.idle.swap_remove(found),
+            None => {
+                self.locals.push(ty);
+                self.locals.len() as u32 - 1
+            }
+        }
+    }
+
+    pub fn release(&mut self, local: u32) {
+        self.idle.push(local);
+    }
+
+    /// Moves the top of the stack into a local for as long as `emit` runs.
+    pub fn holding(&mut self, ty: ValType, emit: impl FnOnce(&mut Self, u32)) {
+        let local = self.take(ty);
+        self.op().local_set(local);
+        emit(self, local);
+        self.release(local);
+    }
+
+    fn opened(&mut self) -> u32 {
+        self.depth += 1;
+        self.depth
+    }
+
+    pub fn open_block(&mut self) -> u32 {
+        self.op().block(BlockType::Empty);
+        self.opened()
+    }
+
+    pub fn open_loop(&mut self) -> u32 {
+        self.op().loop_(BlockType::Empty);
+        self.opened()
+    }
+
+    pub fn open_if(&mut self, result: Option<Scalar>) -> u32 {
+        self.op().if_(result.map_or(BlockType::Empty, |scalar| BlockType::Result(value_type(scalar))));
+        self.opened()
+    }
+
+    pub fn end(&mut self) {
+        self.op().end();
+        self.depth -= 1;
+    }
+
+    pub fn distance(&self, label: u32) -> u32 {
+        self.depth - label
+    }
+
+    pub fn jump(&mut self, label: u32) {
+        let distance = self.distance(label);
+        self.op().br(distance);
+    }
+
+    pub fn jump_if(&mut self, label: u32) {
+        let distance = self.distance(label);
+        self.op().br_if(distance);
+    }
+
+    pub fn note_site(&mut self, global: Global, site: SiteId) {
+        let number = self.context.sites.insert_full(site.0, site).0 + 1;
+        self.op().i32_const(number as i32).global_set(global as u32);
+    }
+
+    pub fn fail(&mut self, site: SiteId) {
+        if let Some(caller) = self.current.caller {
+            self.note_site(Global::Caller, caller);
+        }
+        self.note_site(Global::FaultSite, site);
+        self.op().unreachable();
+    }
+
+    /// Stops the run if the top of the stack is not zero. `describe` may set the fault's value.
+    pub fn fail_if(&mut self, site: SiteId, describe: impl FnOnce(&mut Self)) {
+        self.unlikely.push(self.code.len());
+        self.open_if(None);
+        describe(self);
+        self.fail(site);
+        self.end();
+    }
+}
