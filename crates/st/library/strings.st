@@ -1,4 +1,4 @@
-// Strings. With `{W}` filled in they are the functions for WSTRING. A result holds 255 characters.
+// Strings. With a W in the braces they are the functions for WSTRING. A result holds 255 characters.
 // Indices count from 0 and are not checked here; positions count from 1.
 
 FUNCTION __{W}COPY

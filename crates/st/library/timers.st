@@ -1,4 +1,4 @@
-// Timers. With `{L}` filled in they are LTON, LTOF and LTP. Each reads PT in every call,
+// Timers. With an L in the braces they are LTON, LTOF and LTP. Each reads PT in every call,
 // and notes its start to the nanosecond, so that a task of under a millisecond loses nothing.
 
 FUNCTION __{L}SINCE : {L}TIME

@@ -21,21 +21,15 @@ const STRINGS: &str = include_str!("../library/strings.st");
 const TIMERS: &str = include_str!("../library/timers.st");
 const COUNTER: &str = include_str!("../library/counters.st");
 
-/// A file with `{W}` in it, which is an empty pragma, serves a second time with that filled in.
+/// A file with braces in its names is a template, which serves once for each type.
 pub fn standard() -> impl Iterator<Item = Cow<'static, str>> {
-    let plain = [
-        include_str!("../library/edges.st"),
-        include_str!("../library/dates.st"),
-        include_str!("../library/system.st"),
-    ];
-    let counters = ["INT", "DINT", "LINT", "UDINT", "ULINT"]
-        .map(|ty| COUNTER.replace("{_T}", &format!("_{ty}")).replace("{T}WORD", ty));
-    let variants = [STRINGS.replace("{W}", "W"), TIMERS.replace("{L}", "L")];
-    plain
-        .into_iter()
-        .chain([STRINGS, TIMERS, COUNTER])
-        .map(Cow::from)
-        .chain(variants.into_iter().chain(counters).map(Cow::from))
+    let plain = [include_str!("../library/edges.st"), include_str!("../library/dates.st"), include_str!("../library/system.st")];
+    let counter = |suffix: &str, ty| COUNTER.replace("{_T}", suffix).replace("{T}", ty);
+    let counters = ["INT", "DINT", "LINT", "UDINT", "ULINT"].map(|ty| counter(&format!("_{ty}"), ty));
+    let strings = ["", "W"].map(|prefix| STRINGS.replace("{W}", prefix));
+    let timers = ["", "L"].map(|prefix| TIMERS.replace("{L}", prefix));
+    let filled = strings.into_iter().chain(timers).chain([counter("", "WORD")]).chain(counters);
+    plain.into_iter().map(Cow::from).chain(filled.map(Cow::from))
 }
 
 #[cfg(test)]
