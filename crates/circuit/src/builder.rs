@@ -6,7 +6,7 @@ use twinstep_base::Span;
 use crate::devices::{Devices, Tangent};
 use crate::probe::{Probe, Quantity};
 use crate::topology::{Link, Path};
-use crate::{Port, Settings, Waveform, Winding};
+use crate::{Rotor, Settings, Synonyms, Waveform, Winding};
 
 /// A capacitor this large that is not grounded gets its own current. Otherwise, in a short step, its
 /// conductance would round away the leaks that set the level of both its ends.
@@ -70,6 +70,8 @@ pub(crate) fn alone(branch: Net) -> [Net; 2] {
 #[derive(Clone, Debug)]
 pub struct Builder {
     pub settings: Settings,
+    /// Fill it before any of its names is used.
+    pub synonyms: Synonyms,
     pub(crate) unknowns: Vec<Unknown>,
     /// By lower-case name.
     pub(crate) nets: IndexMap<String, Net>,
@@ -82,8 +84,7 @@ pub struct Builder {
     pub(crate) sources: Vec<([Net; 2], Waveform)>,
     pub(crate) devices: Devices,
     pub(crate) meters: Vec<Probe>,
-    /// Each with the load and the capacitance of its rotor.
-    pub(crate) windings: Vec<(Winding, Option<(Port, f64)>)>,
+    pub(crate) windings: Vec<(Winding, Option<Rotor>)>,
     pub(crate) initial_voltages: Vec<(Net, f64)>,
     /// Where the search for the operating point starts.
     pub(crate) guesses: Vec<(Net, f64)>,
@@ -96,6 +97,7 @@ impl Default for Builder {
     fn default() -> Builder {
         Builder {
             settings: Settings::default(),
+            synonyms: Synonyms::default(),
             unknowns: vec![Unknown { name: "0".into(), ..Unknown::default() }],
             nets: IndexMap::from([("0".into(), Net::GROUND), ("gnd".into(), Net::GROUND)]),
             currents: vec![],
@@ -118,19 +120,15 @@ impl Builder {
     /// The net of this name, in any letter case. `0` and `gnd` are ground.
     pub fn net(&mut self, name: &str) -> Net {
         self.find_net(name).unwrap_or_else(|| {
-            let net = self.inner_net(name);
+            let name = self.synonyms.resolve(name).to_owned();
+            let net = self.inner_net(&name);
             self.nets.insert(name.to_lowercase(), net);
             net
         })
     }
 
     pub fn find_net(&self, name: &str) -> Option<Net> {
-        self.nets.get(&name.to_lowercase()).copied()
-    }
-
-    /// Gives `net` one more name.
-    pub fn alias(&mut self, name: &str, net: Net) {
-        self.nets.insert(name.to_lowercase(), net);
+        self.nets.get(&self.synonyms.resolve(name).to_lowercase()).copied()
     }
 
     /// Every name of every net, as it was first written.

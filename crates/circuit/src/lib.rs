@@ -17,14 +17,16 @@ mod solver;
 mod sparse;
 mod state;
 mod stride;
+mod synonyms;
 mod topology;
 mod waveform;
 
 pub use builder::{Builder, Label, Net};
 pub use devices::DiodeModel;
 pub use model::{Model, Settings};
-pub use ports::{Comparator, Meter, Port, Source, Valve, Winding};
+pub use ports::{Comparator, Meter, Port, Rotor, Source, Valve, Winding};
 pub use probe::{Course, Probe};
 pub use solver::{Laws, Scratch, Solver, Work};
 pub use state::{Reading, Response, State};
+pub use synonyms::Synonyms;
 pub use waveform::Waveform;

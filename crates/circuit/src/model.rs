@@ -6,7 +6,7 @@ use twinstep_base::{Diagnostic, Time};
 use crate::builder::{Term, Unknown, across};
 use crate::devices::{Devices, Tangent};
 use crate::sparse::Position;
-use crate::{Builder, Net, Port, Probe, Waveform, Winding};
+use crate::{Builder, Net, Probe, Rotor, Waveform, Winding};
 
 /// Siemens from each net that may float to ground.
 const LEAK: f64 = 1e-11;
@@ -69,9 +69,9 @@ pub struct Model {
     pub(crate) sources: Vec<([Net; 2], Waveform)>,
     pub(crate) devices: Devices,
     pub(crate) meters: Vec<Probe>,
-    /// Each with the load and the capacitance of its rotor.
-    pub(crate) windings: Vec<(Winding, Option<(Port, f64)>)>,
+    pub(crate) windings: Vec<(Winding, Option<Rotor>)>,
     pub(crate) initial_voltages: Vec<(Net, f64)>,
+    pub(crate) guesses: Vec<(Net, f64)>,
     pub(crate) first_guess: Vec<f64>,
     /// What the elements' own initial conditions add to the charges of `first_guess`.
     pub(crate) initial_charges: Vec<f64>,
@@ -144,6 +144,7 @@ impl Builder {
             meters: self.meters,
             windings: self.windings,
             initial_voltages: self.initial_voltages,
+            guesses: self.guesses,
             is_active: self.is_active,
             pattern,
             conductance,

@@ -8,6 +8,8 @@ use crate::{Builder, Label, Net, Probe, Waveform};
 
 /// A blocking ideal diode still passes this, in siemens.
 const BLOCKING: f64 = 1e-10;
+/// Siemens across a rotor that cannot turn.
+const LOCKED: f64 = 1e9;
 /// Keeps rounding from turning an ideal element on and off for ever.
 const DEAD_BAND: f64 = 1e-9;
 
@@ -24,6 +26,13 @@ pub struct Winding {
     pub(crate) index: usize,
     pub(crate) tangent: usize,
     pub(crate) branch: Net,
+}
+
+/// A rotor as its winding sees it: a capacitor, charged to the back-EMF and drained by the load.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rotor {
+    pub(crate) tangent: usize,
+    net: Net,
 }
 
 /// An ideal diode that conducts only while it is enabled, as a saturated transistor does.
@@ -50,6 +59,12 @@ impl Port {
     /// Into its first net.
     pub fn current(self) -> Probe {
         Probe::of(Quantity::Tangent(self.control, self.tangent))
+    }
+}
+
+impl Rotor {
+    pub fn emf(self) -> Probe {
+        Probe::voltage(self.net, Net::GROUND)
     }
 }
 
@@ -105,15 +120,15 @@ impl Builder {
         winding
     }
 
-    /// Adds an EMF that the winding's own current charges, as it speeds up a rotor. The port draws the load.
-    pub fn rotor(&mut self, winding: Winding, farads: f64) -> Port {
+    /// Adds an EMF that the winding's own current charges, as it speeds up a rotor. It starts locked.
+    pub fn rotor(&mut self, winding: Winding) -> Rotor {
         let nets = alone(self.inner_net(&format!("inside {}", self.unknowns[winding.branch.index()].name)));
         self.conductances.push((Term { through: nets, control: winding.sense() }, -1.0));
         self.conductances.push((Term { through: winding.sense(), control: nets }, -1.0));
-        self.store(Term::between(nets), farads, None);
-        let load = Port { tangent: self.vary(Term::between(nets), false), control: nets };
-        self.windings[winding.index].1 = Some((load, farads));
-        load
+        let rotor = Rotor { tangent: self.vary(Term::between(nets), true), net: nets[0] };
+        self.varying[rotor.tangent].2.conductance = LOCKED;
+        self.windings[winding.index].1 = Some(rotor);
+        rotor
     }
 
     /// An ideal diode that starts disabled.

@@ -7,7 +7,7 @@ use crate::devices::{Anchors, Position, Tangent};
 use crate::solver::Pace;
 use crate::stride::{Stride, seconds};
 use crate::waveform::Piece;
-use crate::{Comparator, Meter, Model, Port, Source, Valve, Winding};
+use crate::{Comparator, Meter, Model, Port, Rotor, Source, Valve, Winding};
 
 /// Integrals over time since a meter was last taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,11 @@ impl State {
     pub fn add_current(&mut self, winding: Winding, amperes: f64) {
         self.loops[winding.index].added_current += amperes;
         self.is_cut |= amperes != 0.0;
+    }
+
+    /// Frees a rotor. `farads` must stay the same from then on.
+    pub fn set_rotor(&mut self, rotor: Rotor, farads: f64, load_amperes: f64) {
+        self.set_tangent(rotor.tangent, Tangent { capacitance: farads, current: load_amperes, ..Tangent::default() });
     }
 
     pub fn set_valve(&mut self, valve: Valve, is_enabled: bool) {

@@ -54,14 +54,14 @@ impl Reader {
         if !is_voltage {
             let conducts =
                 through.iter().any(|net| *net != Net::GROUND && inputs.iter().any(|nets| nets.contains(net)));
-            self.netlist.builder.link(
+            self.builder.link(
                 &element.label,
                 through,
                 if conducts { Path::Conducts } else { Path::Open },
             );
-            return Ok(self.netlist.builder.formula(through, inputs, formula));
+            return Ok(self.builder.formula(through, inputs, formula));
         }
-        let (branch, builder) = (self.own_branch(&element.label), &mut self.netlist.builder);
+        let (branch, builder) = (self.own_branch(&element.label), &mut self.builder);
         builder.link(&element.label, through, Path::Source);
         builder.formula([Net::GROUND, branch], inputs, formula);
         Ok(builder.connect_branch(branch, through))
@@ -76,7 +76,7 @@ impl Reader {
     ) -> Result<Probe, Diagnostic> {
         let control = if by_voltage {
             let nets = self.nets(element)?;
-            self.netlist.builder.link(&element.label, nets, Path::Open);
+            self.builder.link(&element.label, nets, Path::Open);
             nets
         } else {
             let name = element.word("the source whose current controls it")?;
@@ -85,22 +85,22 @@ impl Reader {
         let (term, gain) = (Term { through, control }, element.value("a gain")?);
         if is_voltage {
             let branch = self.own_branch(&element.label);
-            return Ok(self.netlist.builder.controlled_voltage(&element.label, branch, term, gain));
+            return Ok(self.builder.controlled_voltage(&element.label, branch, term, gain));
         }
         let gain = gain * element.positive("m", 1.0)?;
-        Ok(self.netlist.builder.controlled_current(&element.label, term, gain))
+        Ok(self.builder.controlled_current(&element.label, term, gain))
     }
 
     fn sensed(&mut self, sense: &Sense, written: Word, element: &Element) -> [Net; 2] {
         match sense {
             Sense::Voltage(plus, minus) => {
                 let nets = [self.net(plus, element.scope), self.net(minus, element.scope)];
-                self.netlist.builder.link(&element.label, nets, Path::Open);
+                self.builder.link(&element.label, nets, Path::Open);
                 nets
             }
             Sense::Current(name) => alone(self.sensed_branch(name, written, element.scope)),
             Sense::Time => alone(*self.clock.get_or_insert_with(|| {
-                let (builder, end) = (&mut self.netlist.builder, Time::from_millis(9_000_000_000));
+                let (builder, end) = (&mut self.builder, Time::from_millis(9_000_000_000));
                 let (net, points) =
                     (builder.inner_net("time"), vec![(Time::ZERO, 0.0), (end, end.seconds())]);
                 let label = Label { name: "time".into(), span: None };

@@ -24,7 +24,7 @@ impl Reader {
             (".tran", rest) => self.transient(first, Arguments::of(rest)?, scope)?,
             (".option" | ".options" | ".opt", rest) => self.options(Arguments::of(rest)?, scope)?,
             (".temp", [celsius] | [_, celsius]) if words.len() == 2 || words[1].text == "=" => {
-                self.netlist.builder.settings.temperature = temperature(*celsius, scope)?;
+                self.builder.settings.temperature = temperature(*celsius, scope)?;
             }
             (".global", nets) => self.globals.extend(nets.iter().map(Word::key)),
             (".backanno", _) => self.is_ltspice = true,
@@ -66,7 +66,7 @@ impl Reader {
             _ => return Err(first.error("write `.tran STEP STOP [START [LONGEST]] [uic]`")),
         };
         let end = Time::from_seconds(stop).filter(|&end| end > Time::ZERO && step >= 0.0 && longest >= 0.0);
-        let settings = &mut self.netlist.builder.settings;
+        let settings = &mut self.builder.settings;
         settings.stop =
             Some(end.ok_or_else(|| first.error("the times of `.tran` must be above 0, and under 213 days"))?);
         settings.resolution = if step > 0.0 { step.min(stop) } else { stop / 1000.0 }.max(1e-12);
@@ -77,7 +77,7 @@ impl Reader {
     }
 
     fn options(&mut self, mut arguments: Arguments, scope: &Scope) -> Result<(), Diagnostic> {
-        let settings = &mut self.netlist.builder.settings;
+        let settings = &mut self.builder.settings;
         if let Some(word) = arguments.take("reltol") {
             settings.tolerance = scope.value(word)?.clamp(1e-6, 1e-2);
         }
@@ -115,11 +115,11 @@ impl Reader {
                         .help("an inductor's current goes on its own line, as `ic=`"));
                 }
             };
-            if scope.depth == 0 && self.netlist.builder.find_net(name.text).is_none() {
+            if scope.depth == 0 && self.builder.find_net(name.text).is_none() {
                 let problem = name.error(format!("no net is named `{}`", name.text));
-                return Err(problem.suggest(name.text, self.netlist.builder.nets.keys()));
+                return Err(problem.suggest(name.text, self.builder.nets.keys()));
             }
-            let (net, builder) = (self.net(name.text, scope), &mut self.netlist.builder);
+            let (net, builder) = (self.net(name.text, scope), &mut self.builder);
             let list =
                 if card.first().is(".ic") { &mut builder.initial_voltages } else { &mut builder.guesses };
             list.extend((net != Net::GROUND).then_some((net, value)));

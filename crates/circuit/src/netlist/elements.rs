@@ -112,7 +112,7 @@ impl Reader {
         }?;
         element.arguments.finish(&element.label.name)?;
         let name = std::mem::take(&mut element.label.name);
-        self.netlist.builder.currents.push((name, current));
+        self.builder.currents.push((name, current));
         Ok(())
     }
 
@@ -129,13 +129,13 @@ impl Reader {
     fn resistor(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
         let nets = self.nets(element)?;
         let ohms = element.main_value("r", "a resistance")? / element.positive("m", 1.0)?;
-        let warmer = self.netlist.builder.settings.temperature - self.nominal_temperature.unwrap_or(27.0);
+        let warmer = self.builder.settings.temperature - self.nominal_temperature.unwrap_or(27.0);
         let (linear, square) = match element.option("tc")? {
             Some(linear) if !element.arguments.plain.is_empty() => (linear, element.value("a coefficient")?),
             Some(linear) => (linear, 0.0),
             None => (element.option("tc1")?.unwrap_or(0.0), element.option("tc2")?.unwrap_or(0.0)),
         };
-        Ok(self.netlist.builder.resistor(
+        Ok(self.builder.resistor(
             &element.label,
             nets,
             ohms * (1.0 + warmer * (linear + warmer * square)),
@@ -145,10 +145,10 @@ impl Reader {
     /// LTspice's `Rpar` and `Cpar`.
     pub(super) fn parasitics(&mut self, element: &mut Element, nets: [Net; 2]) -> Result<(), Diagnostic> {
         if let Some(ohms) = element.option("rpar")?.filter(|&ohms| ohms > 0.0) {
-            self.netlist.builder.resistor(&element.label, nets, ohms);
+            self.builder.resistor(&element.label, nets, ohms);
         }
         if let Some(farads) = element.option("cpar")?.filter(|&farads| farads > 0.0) {
-            self.netlist.builder.capacitor(&element.label, nets, farads, None);
+            self.builder.capacitor(&element.label, nets, farads, None);
         }
         Ok(())
     }
@@ -159,7 +159,7 @@ impl Reader {
         self.parasitics(element, [plus, minus])?;
         let (ohms, henries) =
             (element.option("rser")?.unwrap_or(0.0), element.option("lser")?.unwrap_or(0.0));
-        let (initial, label, builder) = (element.option("ic")?, &element.label, &mut self.netlist.builder);
+        let (initial, label, builder) = (element.option("ic")?, &element.label, &mut self.builder);
         let mut plate = builder.behind(label, plus, ohms);
         if henries > 0.0 {
             let (branch, inner) =
@@ -168,13 +168,13 @@ impl Reader {
             plate = inner;
         }
         self.hold_initial([plate, minus], initial);
-        Ok(self.netlist.builder.capacitor(&element.label, [plate, minus], farads, initial))
+        Ok(self.builder.capacitor(&element.label, [plate, minus], farads, initial))
     }
 
     /// LTspice applies the `ic=` of a capacitor without `uic` too; ngspice does not.
     fn hold_initial(&mut self, nets: [Net; 2], initial: Option<f64>) {
         if let (true, Some(volts), [plate, Net::GROUND]) = (self.is_ltspice, initial, nets) {
-            self.netlist.builder.initial_voltages.push((plate, volts));
+            self.builder.initial_voltages.push((plate, volts));
         }
     }
 
@@ -185,7 +185,7 @@ impl Reader {
         let ohms = element.option("rser")?.unwrap_or(if self.is_ltspice { LTSPICE_COIL_OHMS } else { 0.0 });
         let (initial, branch) = (element.option("ic")?, self.own_branch(&element.label));
         self.inductances.insert(element.label.name.to_lowercase(), (branch, henries, initial));
-        Ok(self.netlist.builder.inductor(&element.label, branch, nets, Coil { henries, ohms, initial }))
+        Ok(self.builder.inductor(&element.label, branch, nets, Coil { henries, ohms, initial }))
     }
 
     fn coupling(&mut self, element: &mut Element) -> Result<(), Diagnostic> {
@@ -206,7 +206,7 @@ impl Reader {
         for (own, henries, _) in &coils {
             for (other, other_henries, initial) in coils.iter().filter(|other| other.0 != *own) {
                 let mutual = coupling * (henries * other_henries).abs().sqrt();
-                self.netlist.builder.store(
+                self.builder.store(
                     Term { through: alone(*own), control: alone(*other) },
                     -mutual,
                     *initial,

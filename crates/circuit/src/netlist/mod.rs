@@ -29,34 +29,37 @@ pub trait Files {
     fn open(&mut self, name: &str, written: Span, is_optional: bool) -> Option<(Span, String)>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Title {
-    /// The first line is the title, as in a file.
-    FirstLine,
-    /// There need be none, as in text within a scene.
-    Optional,
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    /// Its first line is its title.
+    File,
+    /// Text within a scene, which needs no title.
+    Inline,
+    /// The inside of a part, as of a subcircuit: its names start with `ID.`, but for its pins.
+    Part { id: String, pins: Vec<(String, Net)> },
 }
 
 #[derive(Debug, Default)]
 pub struct Netlist {
-    pub builder: Builder,
     /// The independent sources, by name, each with the net whose voltage it is, if there is one.
     pub sources: Vec<(String, Source, Option<Net>)>,
     /// Errors and warnings.
     pub problems: Vec<Diagnostic>,
 }
 
-/// Reads `text`, which stands at `place`.
-pub fn read(text: &str, place: Span, title: Title, files: &mut dyn Files) -> Netlist {
-    let mut reader = Reader::default();
-    if let Err(problem) = reader.read(text, place, title, files) {
+/// Adds the elements of `text`, which stands at `place`, to `builder`.
+pub fn read(text: &str, place: Span, role: Role, files: &mut dyn Files, builder: &mut Builder) -> Netlist {
+    let mut reader = Reader { builder: std::mem::take(builder), ..Reader::default() };
+    if let Err(problem) = reader.read(text, place, role, files) {
         reader.netlist.problems.push(problem);
     }
+    *builder = reader.builder;
     reader.netlist
 }
 
 #[derive(Default)]
 struct Reader {
+    builder: Builder,
     netlist: Netlist,
     globals: IndexSet<String>,
     /// Where each element is, by its full name in lower case.
@@ -77,7 +80,7 @@ impl Reader {
         &mut self,
         text: &str,
         place: Span,
-        title: Title,
+        role: Role,
         files: &mut dyn Files,
     ) -> Result<(), Diagnostic> {
         let mut cards = card::split(text, place);
@@ -87,8 +90,8 @@ impl Reader {
             && !first.text.starts_with('.')
         {
             let is_element = elements::looks_like_one(&cards[0]);
-            let is_title = title == Title::FirstLine || !is_element;
-            if is_title && (is_element || title == Title::Optional) {
+            let is_title = role == Role::File || role == Role::Inline && !is_element;
+            if is_title && (is_element || role == Role::Inline) {
                 let problem = Diagnostic::warning(
                     "the first line of a netlist is its title, so this is not an element",
                 );
@@ -103,8 +106,15 @@ impl Reader {
         deck.add(cards, None)?;
         let cards = deck.cards;
         let block = Block::gather(&mut cards.iter(), None, 0)?;
-        let scope = Scope::top(&block);
-        self.each(&block.commands, |reader, card| reader.command(card, &scope))?;
+        let mut scope = Scope::top(&block);
+        if let Role::Part { id, pins } = role {
+            (scope.depth, scope.prefix) = (1, format!("{id}."));
+            scope.pins.extend(pins.into_iter().map(|(name, net)| (name.to_lowercase(), net)));
+        }
+        self.each(&block.commands, |reader, card| match scope.depth {
+0 => reader.command(card, &scope),
+_ => reader.inner_command(card, &scope),
+})?;
         self.instantiate(&scope)?;
         for (_, (_, wanted)) in std::mem::take(&mut self.branches) {
             if let Some(Label { name, span }) = wanted.filter(|_| !self.has_errors()) {
@@ -113,7 +123,7 @@ impl Reader {
                 self.report(problem.help("to sense a current, put a source of 0 V in its way"));
             }
         }
-        if !self.has_errors() {
+        if !self.has_errors() && scope.depth == 0 {
             self.each(&block.commands, |reader, card| reader.initial_voltages(card, &scope))?;
         }
         Ok(())
@@ -222,24 +232,24 @@ impl Reader {
 
     fn net(&mut self, name: &str, scope: &Scope) -> Net {
         if scope.depth == 0 {
-            return self.netlist.builder.net(name);
+            return self.builder.net(name);
         }
         let key = name.to_lowercase();
         let is_global = key == "0" || key == "gnd" || key.starts_with("$g_") || self.globals.contains(&key);
         let prefix = if is_global { "" } else { &scope.prefix };
-        scope.pins.get(&key).copied().unwrap_or_else(|| self.netlist.builder.net(&format!("{prefix}{name}")))
+        scope.pins.get(&key).copied().unwrap_or_else(|| self.builder.net(&format!("{prefix}{name}")))
     }
 
     /// The current of the element `name`, which may come later in the netlist.
     fn sensed_branch(&mut self, name: &str, written: Word, scope: &Scope) -> Net {
         let label = Label { name: format!("{}{name}", scope.prefix), span: Some(written.span) };
         let entry = self.branches.entry(label.name.to_lowercase());
-        entry.or_insert_with(|| (self.netlist.builder.branch(&label.name), Some(label))).0
+        entry.or_insert_with(|| (self.builder.branch(&label.name), Some(label))).0
     }
 
     fn own_branch(&mut self, label: &Label) -> Net {
         let entry = self.branches.entry(label.name.to_lowercase());
-        let (branch, wanted) = entry.or_insert_with(|| (self.netlist.builder.branch(&label.name), None));
+        let (branch, wanted) = entry.or_insert_with(|| (self.builder.branch(&label.name), None));
         *wanted = None;
         *branch
     }

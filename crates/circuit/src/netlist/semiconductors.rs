@@ -31,10 +31,10 @@ impl Reader {
         let (nets, name) = (self.nets(element)?, element.word("a model")?);
         let (model, area) = (self.model(element, name)?, area(element)?);
         match &*model {
-            DeviceModel::Diode(model) => Ok(self.netlist.builder.diode(&element.label, nets, model, area)),
+            DeviceModel::Diode(model) => Ok(self.builder.diode(&element.label, nets, model, area)),
             &DeviceModel::IdealDiode { on, off, volts } => {
-                self.netlist.builder.resistor(&element.label, nets, off / area);
-                Ok(self.netlist.builder.ideal_diode(&element.label, nets, volts, on / area))
+                self.builder.resistor(&element.label, nets, off / area);
+                Ok(self.builder.ideal_diode(&element.label, nets, volts, on / area))
             }
             _ => Err(wrong_kind(element, name, "D")),
         }
@@ -51,7 +51,7 @@ impl Reader {
             return Err(wrong_kind(element, name, "NPN or PNP"));
         };
         let area = area(element)?;
-        Ok(self.netlist.builder.bjt(&element.label, [collector, base, emitter, substrate], model, area))
+        Ok(self.builder.bjt(&element.label, [collector, base, emitter, substrate], model, area))
     }
 
     pub(super) fn mosfet(&mut self, element: &mut Element) -> Result<Probe, Diagnostic> {
@@ -77,14 +77,14 @@ impl Reader {
         if size.length <= 2.0 * model.ld {
             return Err(element.error("has no channel left: `l` must be more than twice the model's `ld`"));
         }
-        Ok(self.netlist.builder.mosfet(&element.label, [drain, gate, source, bulk], model, size))
+        Ok(self.builder.mosfet(&element.label, [drain, gate, source, bulk], model, size))
     }
 
     pub(super) fn switch(&mut self, element: &mut Element, by_voltage: bool) -> Result<Probe, Diagnostic> {
         let nets = self.nets(element)?;
         let control = if by_voltage {
             let control = self.nets(element)?;
-            self.netlist.builder.link(&element.label, control, Path::Open);
+            self.builder.link(&element.label, control, Path::Open);
             control
         } else {
             let name = element.word("the source whose current controls it")?;
@@ -96,8 +96,8 @@ impl Reader {
         };
         let starts_on = element.arguments.take_flag("on") & !element.arguments.take_flag("off");
         let level = Level { control, rises_at: threshold + hysteresis, falls_at: threshold - hysteresis };
-        self.netlist.builder.link(&element.label, nets, Path::Conducts);
-        Ok(self.netlist.builder.switch(
+        self.builder.link(&element.label, nets, Path::Conducts);
+        Ok(self.builder.switch(
             Term::between(nets),
             level,
             [(1.0 / off, 0.0), (1.0 / on, 0.0)],

@@ -56,10 +56,10 @@ impl Reader {
         let (source, current) = if is_voltage {
             self.parasitics(element, [plus, minus])?;
             let (ohms, branch) = (element.option("rser")?.unwrap_or(0.0), self.own_branch(&element.label));
-            let inner = self.netlist.builder.behind(&element.label, plus, ohms);
-            self.netlist.builder.voltage_source_on(&element.label, branch, [inner, minus], waveform)
+            let inner = self.builder.behind(&element.label, plus, ohms);
+            self.builder.voltage_source_on(&element.label, branch, [inner, minus], waveform)
         } else {
-            self.netlist.builder.current_source(&element.label, [plus, minus], waveform)
+            self.builder.current_source(&element.label, [plus, minus], waveform)
         };
         self.netlist.sources.push((
             element.label.name.clone(),
@@ -74,7 +74,7 @@ impl Reader {
         let at = |index: usize| numbers.get(index).copied().unwrap_or(0.0);
         let or = |index: usize, default: f64| if at(index) == 0.0 { default } else { at(index) };
         // An edge of no given length takes the print step. With no `.tran`, it is a jump.
-        let step = self.stop_seconds.map_or(0.0, |_| self.netlist.builder.settings.resolution);
+        let step = self.stop_seconds.map_or(0.0, |_| self.builder.settings.resolution);
         let fits = |most: usize, times: std::ops::Range<usize>| {
             (2..=most).contains(&numbers.len()) && times.into_iter().all(|index| at(index) >= 0.0)
         };

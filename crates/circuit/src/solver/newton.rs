@@ -36,7 +36,7 @@ pub(super) struct Problem {
     pub throws: bool,
     /// The anchors are a better guess than the point.
     pub trusts_anchors: bool,
-    /// Siemens from each net to ground, and whether `.ic` holds its nets. Only the operating point has them.
+    /// Siemens from each net to ground, and whether `.nodeset` holds its nets too. Only the operating point has them.
     pub aids: Option<(f64, bool)>,
 }
 
@@ -123,7 +123,7 @@ impl Solver<'_> {
         }
         if let Some((shunt, holds)) = problem.aids {
             model.diagonal.iter().for_each(|&slot| values[slot as usize] += shunt);
-            for &(net, volts) in model.initial_voltages.iter().filter(|_| holds) {
+            for &(net, volts) in model.guesses.iter().filter(|_| holds).chain(&model.initial_voltages) {
                 values[model.diagonal[net.index()] as usize] += HOLD;
                 offsets[net.index()] -= HOLD * volts;
             }

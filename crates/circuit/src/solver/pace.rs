@@ -92,7 +92,10 @@ impl Pace {
         let mut by_truncation = loose.min(resolution).max(loose / TIGHTER_TRUNCATION);
         let ratio = by_truncation / seconds;
         if ringing * ratio * ratio * ratio > TRUNCATION * tolerance {
-            by_truncation = seconds * math::cbrt(TRUNCATION * tolerance / ringing);
+            let tight = seconds * math::cbrt(TRUNCATION * tolerance / ringing);
+            // Ringing that is too fast for the print step to show need not keep its phase.
+            let unseen = if model.settings.stop.is_some() { resolution / 4.0 } else { 0.0 };
+            by_truncation = tight.max(unseen.min(by_truncation));
         }
         let loose = seconds * (BEND * tolerance / bend).sqrt();
         Allowed { by_truncation, by_bend: loose.min(resolution).max(loose / TIGHTER_BEND) }

@@ -72,7 +72,7 @@ impl Solver<'_> {
     }
 
     fn solve_dc(&mut self, shunt: f64, strength: f64) -> Result<(), Failure> {
-        self.relax(f64::INFINITY, strength, Some((shunt, true)))
+        self.relax(f64::INFINITY, strength, Some((shunt, false)))
     }
 
     fn operating_point(&mut self) -> Result<(), Failure> {
@@ -88,7 +88,8 @@ impl Solver<'_> {
                 self.refresh(2, 1.0)?;
             }
             let tried = match attempt {
-                0 => self.solve_dc(0.0, 1.0),
+                0 if self.model.guesses.is_empty() => self.solve_dc(0.0, 1.0),
+0 => self.relax(f64::INFINITY, 1.0, Some((0.0, true))),
                 // Gmin stepping, from 10 mS down to 1 pS.
                 1 => self.follow(|solver, done| {
                     solver.solve_dc(twinstep_base::math::pow(10.0, -2.0 - 10.0 * done), 1.0)
@@ -97,7 +98,7 @@ impl Solver<'_> {
                 2 => self.follow(|solver, done| solver.solve_dc(1e-12, done)),
                 // Letting it settle, in steps from 1 ns to 1000 s.
                 _ => self.follow(|solver, done| {
-                    solver.relax(twinstep_base::math::pow(10.0, 12.0 * done - 9.0), 1.0, Some((1e-12, true)))
+                    solver.relax(twinstep_base::math::pow(10.0, 12.0 * done - 9.0), 1.0, Some((1e-12, false)))
                 }),
             };
             match tried.and_then(|()| self.polish()) {

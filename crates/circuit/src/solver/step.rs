@@ -274,9 +274,8 @@ impl Solver<'_> {
             scratch.factors.solve(&mut scratch.rhs, &mut scratch.error);
             let own = &self.state.tangents[winding.tangent];
             let impedance = 1.0 / scratch.error[winding.branch.index()].max(1e-15);
-            let rotor = rotor.map_or(0.0, |(load, farads)| {
-                1.0 / (self.state.tangents[load.tangent].conductance + alpha * farads)
-            });
+            let rotor = rotor.map(|rotor| &self.state.tangents[rotor.tangent]);
+ let rotor = rotor.map_or(0.0, |rotor| 1.0 / (rotor.conductance + alpha * rotor.capacitance));
             *ohms = (impedance + alpha * own.capacitance - rotor).max(-own.conductance);
         }
     }
