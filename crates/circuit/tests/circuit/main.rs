@@ -1,0 +1,7 @@
+mod bad_input;
+mod bench;
+mod devices;
+mod linear;
+mod lockstep;
+mod netlists;
+mod random;
