@@ -62,6 +62,14 @@ impl Term {
     }
 }
 
+/// The most that a varying term's tangent holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Holds {
+    Slope,
+    Current,
+    Charge,
+}
+
 /// The pair that reads a branch's current, or writes its equation.
 pub(crate) fn alone(branch: Net) -> [Net; 2] {
     [branch, Net::GROUND]
@@ -79,8 +87,8 @@ pub struct Builder {
     pub(crate) conductances: Vec<(Term, f64)>,
     /// With the voltage or current that each starts from under `uic`, if it has its own.
     pub(crate) capacitances: Vec<(Term, f64, Option<f64>)>,
-    /// Terms that change during a run, whether each stores charge, and how each starts.
-    pub(crate) varying: Vec<(Term, bool, Tangent)>,
+    /// Terms that change during a run, what each holds, and how each starts.
+    pub(crate) varying: Vec<(Term, Holds, Tangent)>,
     pub(crate) sources: Vec<([Net; 2], Waveform)>,
     pub(crate) devices: Devices,
     pub(crate) meters: Vec<Probe>,
@@ -172,8 +180,13 @@ impl Builder {
         if stores {
             self.mark_state(term.control);
         }
-        self.varying.push((term, stores, Tangent::default()));
+        self.varying.push((term, if stores { Holds::Charge } else { Holds::Current }, Tangent::default()));
         self.varying.len() - 1
+    }
+
+    /// A further slope of a current whose offset another tangent holds.
+    pub(crate) fn vary_slope(&mut self, term: Term) {
+        self.varying.push((term, Holds::Slope, Tangent::default()));
     }
 
     pub(crate) fn store(&mut self, term: Term, capacitance: f64, initial: Option<f64>) {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use twinstep_base::{Diagnostic, Time};
 
-use crate::builder::{Term, Unknown, across};
+use crate::builder::{Holds, Term, Unknown, across};
 use crate::devices::{Devices, Tangent};
 use crate::sparse::Position;
 use crate::{Builder, Net, Probe, Rotor, Waveform, Winding};
@@ -43,12 +43,8 @@ impl Default for Settings {
     }
 }
 
-/// Where a varying term goes in the matrix: two slots that it adds to, and two that it takes from.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stamp {
-    pub slots: [u32; 4],
-    pub through: [Net; 2],
-}
+/// Where the varying terms go, as pairs of a place and a tangent: first those that add, then those that subtract.
+pub(crate) type Scatter = [Vec<[u32; 2]>; 2];
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -62,7 +58,9 @@ pub struct Model {
     /// The entries of `capacitance` that are not zero.
     pub(crate) storage: Vec<(Position, f64)>,
     pub(crate) diagonal: Vec<u32>,
-    pub(crate) stamps: Vec<Stamp>,
+    /// Into the slots of the matrix, and the rows of the right-hand side.
+    pub(crate) slope_stamps: Scatter,
+    pub(crate) offset_stamps: Scatter,
     /// The varying terms that store charge, by tangent.
     pub(crate) storing: Vec<(usize, Term)>,
     pub(crate) first_tangents: Vec<Tangent>,
@@ -87,19 +85,20 @@ impl Pattern {
         self.0.insert_full((row.0, column.0)).0 as u32
     }
 
-    fn slots(&mut self, Term { through: [a, b], control: [c, d] }: Term) -> [u32; 4] {
-        [self.slot(a, c), self.slot(b, d), self.slot(a, d), self.slot(b, c)]
+    /// Each with whether the term subtracts there. Ground has neither a row nor a column.
+    fn slots(&mut self, Term { through, control }: Term) -> impl Iterator<Item = (u32, bool)> {
+        let corners = [(0, 0), (1, 1), (0, 1), (1, 0)].into_iter();
+        let corners = corners.filter(move |&(row, column)| through[row] != Net::GROUND && control[column] != Net::GROUND);
+        corners.map(move |(row, column)| (self.slot(through[row], control[column]), row != column))
     }
 
     fn sum(&mut self, terms: impl Iterator<Item = (Term, f64)>) -> Vec<f64> {
         let mut values = vec![];
         for (term, value) in terms {
-            let slots = self.slots(term);
-            values.resize(self.0.len(), 0.0);
-            slots
-                .iter()
-                .zip([value, value, -value, -value])
-                .for_each(|(&slot, value)| values[slot as usize] += value);
+            for (slot, subtracts) in self.slots(term) {
+                values.resize(values.len().max(slot as usize + 1), 0.0);
+                values[slot as usize] += if subtracts { -value } else { value };
+            }
         }
         values
     }
@@ -121,11 +120,7 @@ impl Builder {
         let diagonal = diagonal.collect();
         let mut conductance = pattern.sum(self.conductances.iter().copied());
         let mut capacitance = pattern.sum(self.capacitances.iter().map(|&(term, value, _)| (term, value)));
-        let stamps = self
-            .varying
-            .iter()
-            .map(|&(term, ..)| Stamp { slots: pattern.slots(term), through: term.through });
-        let stamps = stamps.collect();
+        let (slope_stamps, offset_stamps) = self.stamps(&mut pattern);
         let pattern: Vec<_> = pattern.0.into_iter().collect();
         conductance.resize(pattern.len(), 0.0);
         capacitance.resize(pattern.len(), 0.0);
@@ -135,7 +130,7 @@ impl Builder {
             storage: entries
                 .filter(|&((row, column), value)| row != 0 && column != 0 && value != 0.0)
                 .collect(),
-            storing: self.varying.iter().enumerate().filter(|(_, v)| v.1).map(|(at, v)| (at, v.0)).collect(),
+            storing: self.varying.iter().enumerate().filter(|(_, v)| v.1 == Holds::Charge).map(|(at, v)| (at, v.0)).collect(),
             first_tangents: self.varying.iter().map(|varying| varying.2).collect(),
             settings: self.settings,
             unknowns: self.unknowns,
@@ -150,10 +145,22 @@ impl Builder {
             conductance,
             capacitance,
             diagonal,
-            stamps,
+            slope_stamps,
+            offset_stamps,
             first_guess,
             initial_charges,
         })
+    }
+
+    fn stamps(&self, pattern: &mut Pattern) -> (Scatter, Scatter) {
+        let (mut slopes, mut offsets) = (Scatter::default(), Scatter::default());
+        for (tangent, &(term, holds, _)) in (0..).zip(&self.varying) {
+            pattern.slots(term).for_each(|(slot, subtracts)| slopes[usize::from(subtracts)].push([slot, tangent]));
+            for (rows, net) in offsets.iter_mut().zip(term.through) {
+                rows.extend((net != Net::GROUND && holds != Holds::Slope).then_some([net.0, tangent]));
+            }
+        }
+        (slopes, offsets)
     }
 
     fn initial_conditions(&self) -> (Vec<f64>, Vec<f64>) {

@@ -134,7 +134,10 @@ impl State {
 
     /// Frees a rotor. `farads` must stay the same from then on.
     pub fn set_rotor(&mut self, rotor: Rotor, farads: f64, load_amperes: f64) {
-        self.set_tangent(rotor.tangent, Tangent { capacitance: farads, current: load_amperes, ..Tangent::default() });
+        self.set_tangent(
+            rotor.tangent,
+            Tangent { capacitance: farads, current: load_amperes, ..Tangent::default() },
+        );
     }
 
     pub fn set_valve(&mut self, valve: Valve, is_enabled: bool) {

@@ -59,6 +59,8 @@ impl Default for DiodeModel {
 #[derive(Clone, Debug)]
 pub struct Diode {
     pub nets: [Net; 2],
+    /// Below this it is a straight line all the way.
+    blocks_below: f64,
     tangent: usize,
     forward: Exponential,
     /// With the reverse voltage from which it counts.
@@ -97,6 +99,9 @@ impl Builder {
             let onset = model.bv.abs() - thermal * math::ln(1.0 + model.ibv / forward.saturation);
             (Exponential::new(forward.saturation, thermal), onset.max(0.0))
         });
+        if diode.breakdown.is_some() || diode.recombination.is_some() {
+ diode.blocks_below = f64::MIN;
+}
         self.devices.diodes.push(diode);
         Probe::of(Quantity::Diode(self.devices.diodes.len() - 1))
     }
@@ -113,6 +118,7 @@ impl Builder {
         Diode {
             nets,
             tangent: self.vary(Term::between(nets), depletion.capacitance > 0.0 || transit_time > 0.0),
+            blocks_below: if depletion.capacitance > 0.0 { f64::MIN } else { forward.flat_below },
             forward,
             breakdown: None,
             recombination: None,
@@ -166,7 +172,8 @@ impl Diode {
         tangents: &mut [Tangent],
     ) -> bool {
         let volts = across(self.nets, x);
-        let is_stale = !anchor.holds(volts, slack);
+        let is_blocking = (volts < self.blocks_below) & (anchor.volts < self.blocks_below);
+        let is_stale = !(anchor.holds(volts, slack) | is_blocking);
         if is_stale {
             let volts = match &self.breakdown {
                 Some((curve, onset)) if volts < -onset => {

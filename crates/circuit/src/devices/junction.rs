@@ -11,7 +11,7 @@ const REFERENCE: f64 = 27.0;
 /// An exponential's tangent is 0.1% off this many thermal voltages from its anchor.
 const REACH: f64 = 0.045;
 /// Amperes that matter to nothing.
-const NEGLIGIBLE: f64 = 1e-13;
+const NEGLIGIBLE: f64 = 2e-14;
 /// Above this the exponential goes on as a straight line, so that it stays finite.
 const LARGEST_EXPONENT: f64 = 200.0;
 
@@ -71,7 +71,7 @@ pub struct Exponential {
     /// Where the curve bends most sharply.
     pub knee: f64,
     /// Below this it is as good as straight.
-    flat_below: f64,
+    pub flat_below: f64,
 }
 
 impl Exponential {

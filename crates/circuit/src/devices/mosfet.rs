@@ -138,8 +138,9 @@ impl Builder {
         let phi = junction::potential_at(m.phi, m.tnom, celsius).max(0.01);
         let gap_shift = 0.5 * sign * (junction::band_gap(m.tnom) - junction::band_gap(celsius));
         let (first_tangent, has_body_effect) = (self.varying.len(), m.gamma != 0.0 && bulk != source);
-        for control in [gate, drain].into_iter().chain(has_body_effect.then_some(bulk)) {
-            self.vary(Term { through: [drain, source], control: [control, source] }, false);
+        self.vary(Term { through: [drain, source], control: [gate, source] }, false);
+        for control in std::iter::once(drain).chain(has_body_effect.then_some(bulk)) {
+            self.vary_slope(Term { through: [drain, source], control: [control, source] });
         }
         let channel = Channel {
             drain,

@@ -54,11 +54,7 @@ impl Reader {
         if !is_voltage {
             let conducts =
                 through.iter().any(|net| *net != Net::GROUND && inputs.iter().any(|nets| nets.contains(net)));
-            self.builder.link(
-                &element.label,
-                through,
-                if conducts { Path::Conducts } else { Path::Open },
-            );
+            self.builder.link(&element.label, through, if conducts { Path::Conducts } else { Path::Open });
             return Ok(self.builder.formula(through, inputs, formula));
         }
         let (branch, builder) = (self.own_branch(&element.label), &mut self.builder);

@@ -135,11 +135,7 @@ impl Reader {
             Some(linear) => (linear, 0.0),
             None => (element.option("tc1")?.unwrap_or(0.0), element.option("tc2")?.unwrap_or(0.0)),
         };
-        Ok(self.builder.resistor(
-            &element.label,
-            nets,
-            ohms * (1.0 + warmer * (linear + warmer * square)),
-        ))
+        Ok(self.builder.resistor(&element.label, nets, ohms * (1.0 + warmer * (linear + warmer * square))))
     }
 
     /// LTspice's `Rpar` and `Cpar`.
@@ -206,11 +202,7 @@ impl Reader {
         for (own, henries, _) in &coils {
             for (other, other_henries, initial) in coils.iter().filter(|other| other.0 != *own) {
                 let mutual = coupling * (henries * other_henries).abs().sqrt();
-                self.builder.store(
-                    Term { through: alone(*own), control: alone(*other) },
-                    -mutual,
-                    *initial,
-                );
+                self.builder.store(Term { through: alone(*own), control: alone(*other) }, -mutual, *initial);
             }
         }
         element.arguments.finish(&element.label.name)

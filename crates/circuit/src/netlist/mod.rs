@@ -76,13 +76,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn read(
-        &mut self,
-        text: &str,
-        place: Span,
-        role: Role,
-        files: &mut dyn Files,
-    ) -> Result<(), Diagnostic> {
+    fn read(&mut self, text: &str, place: Span, role: Role, files: &mut dyn Files) -> Result<(), Diagnostic> {
         let mut cards = card::split(text, place);
         let first_line_end = place.start as usize + text.find(['\n', '\r']).unwrap_or(text.len());
         if let Some(first) = cards.first().map(Card::first)
@@ -112,9 +106,9 @@ impl Reader {
             scope.pins.extend(pins.into_iter().map(|(name, net)| (name.to_lowercase(), net)));
         }
         self.each(&block.commands, |reader, card| match scope.depth {
-0 => reader.command(card, &scope),
-_ => reader.inner_command(card, &scope),
-})?;
+            0 => reader.command(card, &scope),
+            _ => reader.inner_command(card, &scope),
+        })?;
         self.instantiate(&scope)?;
         for (_, (_, wanted)) in std::mem::take(&mut self.branches) {
             if let Some(Label { name, span }) = wanted.filter(|_| !self.has_errors()) {

@@ -97,11 +97,6 @@ impl Reader {
         let starts_on = element.arguments.take_flag("on") & !element.arguments.take_flag("off");
         let level = Level { control, rises_at: threshold + hysteresis, falls_at: threshold - hysteresis };
         self.builder.link(&element.label, nets, Path::Conducts);
-        Ok(self.builder.switch(
-            Term::between(nets),
-            level,
-            [(1.0 / off, 0.0), (1.0 / on, 0.0)],
-            starts_on,
-        ))
+        Ok(self.builder.switch(Term::between(nets), level, [(1.0 / off, 0.0), (1.0 / on, 0.0)], starts_on))
     }
 }

@@ -5,6 +5,7 @@ use twinstep_base::Fault;
 use super::Solver;
 use crate::Net;
 use crate::builder::across;
+use crate::model::Scatter;
 use crate::sparse::{Breakdown, Factors, choose_pivots};
 
 /// Before the first iteration, anchors follow the guess this much more closely than convergence asks,
@@ -38,6 +39,12 @@ pub(super) struct Problem {
     pub trusts_anchors: bool,
     /// Siemens from each net to ground, and whether `.nodeset` holds its nets too. Only the operating point has them.
     pub aids: Option<(f64, bool)>,
+}
+
+#[inline]
+fn scatter([adding, subtracting]: &Scatter, sums: &mut [f64], value: impl Fn(usize) -> f64) {
+    adding.iter().for_each(|&[place, tangent]| sums[place as usize] += value(tangent as usize));
+    subtracting.iter().for_each(|&[place, tangent]| sums[place as usize] -= value(tangent as usize));
 }
 
 impl Solver<'_> {
@@ -111,16 +118,9 @@ impl Solver<'_> {
         }
         values[model.pattern.len()..].fill(0.0);
         offsets.fill(0.0);
-        for (stamp, tangent) in model.stamps.iter().zip(&self.state.tangents) {
-            let slope = tangent.conductance + alpha * tangent.capacitance;
-            let offset = tangent.current + alpha * tangent.charge;
-            values[stamp.slots[0] as usize] += slope;
-            values[stamp.slots[1] as usize] += slope;
-            values[stamp.slots[2] as usize] -= slope;
-            values[stamp.slots[3] as usize] -= slope;
-            offsets[stamp.through[0].index()] += offset;
-            offsets[stamp.through[1].index()] -= offset;
-        }
+        let tangents = &self.state.tangents[..];
+        scatter(&model.slope_stamps, values, |at| tangents[at].conductance + alpha * tangents[at].capacitance);
+        scatter(&model.offset_stamps, offsets, |at| tangents[at].current + alpha * tangents[at].charge);
         if let Some((shunt, holds)) = problem.aids {
             model.diagonal.iter().for_each(|&slot| values[slot as usize] += shunt);
             for &(net, volts) in model.guesses.iter().filter(|_| holds).chain(&model.initial_voltages) {

@@ -89,7 +89,7 @@ impl Solver<'_> {
             }
             let tried = match attempt {
                 0 if self.model.guesses.is_empty() => self.solve_dc(0.0, 1.0),
-0 => self.relax(f64::INFINITY, 1.0, Some((0.0, true))),
+                0 => self.relax(f64::INFINITY, 1.0, Some((0.0, true))),
                 // Gmin stepping, from 10 mS down to 1 pS.
                 1 => self.follow(|solver, done| {
                     solver.solve_dc(twinstep_base::math::pow(10.0, -2.0 - 10.0 * done), 1.0)

@@ -275,7 +275,7 @@ impl Solver<'_> {
             let own = &self.state.tangents[winding.tangent];
             let impedance = 1.0 / scratch.error[winding.branch.index()].max(1e-15);
             let rotor = rotor.map(|rotor| &self.state.tangents[rotor.tangent]);
- let rotor = rotor.map_or(0.0, |rotor| 1.0 / (rotor.conductance + alpha * rotor.capacitance));
+            let rotor = rotor.map_or(0.0, |rotor| 1.0 / (rotor.conductance + alpha * rotor.capacitance));
             *ohms = (impedance + alpha * own.capacitance - rotor).max(-own.conductance);
         }
     }

@@ -36,9 +36,14 @@ struct Pivot {
     slot: u32,
     row: u32,
     column: u32,
-    /// How many entries it has to its right, and below it.
-    right: u32,
-    below: u32,
+}
+
+/// Clearing the entry in `slot`, below `pivot`, takes the next `count` updates.
+#[derive(Clone, Copy, Debug)]
+struct Elimination {
+    slot: u32,
+    pivot: u32,
+    count: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,8 +51,11 @@ pub struct Factors {
     /// The matrix, in the slots of its pattern and then the fill-in. Factoring overwrites it.
     pub values: Vec<f64>,
     pivots: Vec<Pivot>,
-    /// The slots that each pivot changes, row by row.
-    targets: Vec<u32>,
+    eliminations: Vec<Elimination>,
+    /// The slot that each update changes, and the one in the pivot's row that it takes from.
+    updates: Vec<[u32; 2]>,
+    /// Each entry right of a pivot and that pivot, first where the pivot has changed other rows.
+    scalings: [Vec<[u32; 2]>; 2],
     lower: Vec<Update>,
     upper: Vec<Update>,
 }
@@ -69,57 +77,51 @@ impl Factors {
             below.remove(&row);
             for (&source, &factor) in &right {
                 columns[source as usize].remove(&row);
+                factors.scalings[usize::from(below.is_empty())].push([factor, slot]);
                 factors.upper.push(Update { target: column, factor, source });
             }
             for (&target, &factor) in &below {
                 rows[target as usize].remove(&column);
                 factors.lower.push(Update { target, factor, source: row });
-                for &other in right.keys() {
+                factors.eliminations.push(Elimination { slot: factor, pivot: slot, count: right.len() as u32 });
+for (&other, &source) in &right {
                     let changed = *rows[target as usize].entry(other).or_insert_with(|| {
                         let fill = factors.values.len() as u32;
                         factors.values.push(0.0);
                         columns[other as usize].insert(target, fill);
                         fill
                     });
-                    factors.targets.push(changed);
+                    factors.updates.push([changed, source]);
                 }
             }
-            factors.pivots.push(Pivot {
-                slot,
-                row,
-                column,
-                right: right.len() as u32,
-                below: below.len() as u32,
-            });
+            factors.pivots.push(Pivot { slot, row, column });
         }
         factors
     }
 
     /// Factors `values` in place. False if the pivot order does not suit them.
     pub fn factor(&mut self) -> bool {
-        let values = &mut self.values[..];
-        let (mut upper, mut lower, mut targets) = (&self.upper[..], &self.lower[..], &self.targets[..]);
+        let (values, mut updates) = (&mut self.values[..], &self.updates[..]);
+        for step in &self.eliminations {
+            let multiplier = values[step.slot as usize] / values[step.pivot as usize];
+            values[step.slot as usize] = multiplier;
+            let own;
+            (own, updates) = updates.split_at(step.count as usize);
+            for &[target, source] in own {
+                values[target as usize] -= multiplier * values[source as usize];
+            }
+        }
         let mut is_stable = !self.pivots.is_empty();
         for pivot in &self.pivots {
-            let inverse = 1.0 / values[pivot.slot as usize];
-            values[pivot.slot as usize] = inverse;
-            is_stable &= inverse.abs() < f64::INFINITY;
-            let (right, below);
-            (right, upper) = upper.split_at(pivot.right as usize);
-            (below, lower) = lower.split_at(pivot.below as usize);
-            for entry in right {
-                let value = &mut values[entry.factor as usize];
-                *value *= inverse;
-                is_stable &= (value.abs() <= LARGEST_GROWTH) | below.is_empty();
-            }
-            for entry in below {
-                let multiplier = values[entry.factor as usize];
-                values[entry.factor as usize] = multiplier * inverse;
-                let changed;
-                (changed, targets) = targets.split_at(right.len());
-                for (&target, source) in changed.iter().zip(right) {
-                    values[target as usize] -= multiplier * values[source.factor as usize];
-                }
+            let value = &mut values[pivot.slot as usize];
+            *value = 1.0 / *value;
+            is_stable &= value.abs() < f64::INFINITY;
+        }
+        for (scalings, largest) in self.scalings.iter().zip([LARGEST_GROWTH, f64::MAX]) {
+            for &[slot, pivot] in scalings {
+                let scaled = values[slot as usize] * values[pivot as usize];
+                values[slot as usize] = scaled;
+                is_stable &= scaled.abs() <= largest;
             }
         }
         is_stable

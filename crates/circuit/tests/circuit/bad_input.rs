@@ -44,14 +44,20 @@ fn each_mistake_is_named_with_its_line() {
 fn input_that_would_grow_without_bound_is_refused() {
     let doubling = |n: u32| format!(".subckt s{n} p | X1 p s{0} | X2 p s{0} | .ends", n + 1);
     let levels: Vec<_> = (0..40).map(doubling).collect();
-    assert!(refusal(&format!("X1 a s0 | {} | .subckt s40 p | .ends", levels.join(" | "))).contains("limit of 500000"));
+    assert!(
+        refusal(&format!("X1 a s0 | {} | .subckt s40 p | .ends", levels.join(" | ")))
+            .contains("limit of 500000")
+    );
     assert!(refusal(&format!("R1 a 0 {{{}1}}", "(".repeat(100_000))).contains("too deeply"));
     assert!(refusal("R1 a 0 {f(1)} | .func f(x) {f(x)+f(x)}").contains("too deeply"));
 }
 
 fn fault(cards: &str) -> String {
     let mut bench = Bench::load(&[("a.cir", &crate::bench::titled(cards))]).unwrap();
-    bench.solver(|solver| solver.start().and_then(|()| solver.advance(Time::from_millis(1000)))).unwrap_err().message
+    bench
+        .solver(|solver| solver.start().and_then(|()| solver.advance(Time::from_millis(1000))))
+        .unwrap_err()
+        .message
 }
 
 #[test]

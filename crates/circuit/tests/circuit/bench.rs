@@ -31,7 +31,9 @@ impl Bench {
         files.iter().for_each(|(name, text)| _ = folder.0.add(*name, *text));
         let (mut builder, place) = (Builder::default(), folder.0.whole(FileId::default()));
         let problems = netlist::read(files[0].1, place, Role::File, &mut folder, &mut builder).problems;
-        let render = |problems: &[Diagnostic]| problems.iter().map(|problem| problem.render(&folder.0, false)).collect();
+        let render = |problems: &[Diagnostic]| {
+            problems.iter().map(|problem| problem.render(&folder.0, false)).collect()
+        };
         if problems.iter().any(Diagnostic::is_error) {
             return Err(render(&problems));
         }
@@ -41,7 +43,13 @@ impl Bench {
 
     pub fn of(names: Builder) -> Result<Bench, Vec<Diagnostic>> {
         let model = names.clone().build()?;
-        Ok(Bench { state: State::new(&model), scratch: Scratch::new(&model), model, names, warnings: String::new() })
+        Ok(Bench {
+            state: State::new(&model),
+            scratch: Scratch::new(&model),
+            model,
+            names,
+            warnings: String::new(),
+        })
     }
 
     /// `cards` have no title, and `|` between them.
@@ -55,7 +63,12 @@ impl Bench {
     }
 
     pub fn solver<T>(&mut self, work: impl FnOnce(&mut Solver) -> Result<T, Fault>) -> Result<T, Fault> {
-        work(&mut Solver { model: &self.model, state: &mut self.state, scratch: &mut self.scratch, laws: &mut () })
+        work(&mut Solver {
+            model: &self.model,
+            state: &mut self.state,
+            scratch: &mut self.scratch,
+            laws: &mut (),
+        })
     }
 
     pub fn at(&mut self, seconds: f64) -> &mut Bench {

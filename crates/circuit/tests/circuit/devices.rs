@@ -24,13 +24,16 @@ fn a_zener_passes_ibv_at_bv() {
 
 #[test]
 fn a_junction_in_reverse_has_the_depletion_capacitance() {
-    let mut bench = Bench::new("V1 k 0 PWL(0 0 1u 10) | D1 0 k D | .model D D(CJO=100p VJ=0.8 M=0.4) | .tran 1n 1u");
+    let mut bench =
+        Bench::new("V1 k 0 PWL(0 0 1u 10) | D1 0 k D | .model D D(CJO=100p VJ=0.8 M=0.4) | .tran 1n 1u");
     near(bench.at(0.5e-6).i("V1"), -1e7 * 100e-12 / pow(1.0 + 5.0 / 0.8, 0.4), 2e-6);
 }
 
 #[test]
 fn a_diode_recovers_in_tt_ln_of_one_plus_if_over_ir() {
-    let mut bench = Bench::new("V1 a 0 PULSE(100 -100 1u 1n) | R1 a b 10k | D1 b 0 D | .model D D(TT=1u CJO=1p) | .tran 1n 3u");
+    let mut bench = Bench::new(
+        "V1 a 0 PULSE(100 -100 1u 1n) | R1 a b 10k | D1 b 0 D | .model D D(TT=1u CJO=1p) | .tran 1n 3u",
+    );
     let storage = 1e-6 * ln(1.0 + 99.3 / 100.7);
     assert!(bench.at(1e-6 + 0.98 * storage).v("b") > 0.5);
     assert!(bench.at(1e-6 + 1.03 * storage).v("b") < 0.0);
@@ -39,7 +42,11 @@ fn a_diode_recovers_in_tt_ln_of_one_plus_if_over_ir() {
 #[test]
 fn a_transistor_of_either_kind_has_beta_and_the_early_effect() {
     for (kind, sign) in [("NPN", 1.0), ("PNP", -1.0)] {
-        let cards = format!("I1 0 b {} | V1 c 0 {} | Q1 c b 0 Q | .model Q {kind}(BF=150 VAF=50)", 1e-5 * sign, 10.0 * sign);
+        let cards = format!(
+            "I1 0 b {} | V1 c 0 {} | Q1 c b 0 Q | .model Q {kind}(BF=150 VAF=50)",
+            1e-5 * sign,
+            10.0 * sign
+        );
         let bench = Bench::new(&cards);
         near(sign * bench.i("Q1"), 1.5e-3 * (1.0 + (10.0 - sign * bench.v("b")) / 50.0), 1e-7);
     }
@@ -60,21 +67,26 @@ fn a_mosfet_follows_the_square_law_in_each_region_and_either_way_round() {
 
 #[test]
 fn the_body_effect_raises_the_threshold() {
-    let bench = Bench::new("Vg g 0 3 | Vd d 0 5 | Vb b 0 -2 | M1 d g 0 b N | .model N NMOS(VTO=1 KP=1m GAMMA=0.5 PHI=0.6)");
+    let bench = Bench::new(
+        "Vg g 0 3 | Vd d 0 5 | Vb b 0 -2 | M1 d g 0 b N | .model N NMOS(VTO=1 KP=1m GAMMA=0.5 PHI=0.6)",
+    );
     let overdrive = 2.0 - 0.5 * (2.6f64.sqrt() - 0.6f64.sqrt());
     near(bench.i("M1"), 0.5e-3 * overdrive * overdrive, 1e-9);
 }
 
 #[test]
 fn a_saturated_gate_has_two_thirds_of_the_oxides_capacitance() {
-    let mut bench = Bench::new("Vg g 0 PWL(0 2 1u 3) | Vd d 0 9 | M1 d g 0 0 N W=1m L=10u | .model N NMOS(VTO=1 TOX=50n)");
+    let mut bench = Bench::new(
+        "Vg g 0 PWL(0 2 1u 3) | Vd d 0 9 | M1 d g 0 0 N W=1m L=10u | .model N NMOS(VTO=1 TOX=50n)",
+    );
     near(bench.at(0.5e-6).i("Vg"), -1e6 * 2.0 / 3.0 * 3.9 * 8.854e-12 / 50e-9 * 1e-8, 1e-8);
 }
 
 #[test]
 fn a_switch_with_hysteresis_relaxes_with_period_rc_ln_of_the_ratio() {
-    let mut bench =
-        Bench::new("V1 in 0 10 | R1 in c 10k | C1 c 0 100n IC=3 | S1 c 0 c 0 S | .model S SW(VT=5 VH=2 RON=0.01) | .tran 1u 10m uic");
+    let mut bench = Bench::new(
+        "V1 in 0 10 | R1 in c 10k | C1 c 0 100n IC=3 | S1 c 0 c 0 S | .model S SW(VT=5 VH=2 RON=0.01) | .tran 1u 10m uic",
+    );
     let period = 1e-3 * ln(7.0 / 3.0);
     near(bench.at(9.99 * period).v("c"), 7.0, 0.05);
     near(bench.at(10.01 * period).v("c"), 3.0, 0.1);
@@ -92,8 +104,12 @@ fn nodeset_chooses_the_state_of_a_latch() {
 
 #[test]
 fn a_long_chain_of_inverters_finds_its_operating_point() {
-    let stages: Vec<_> = (0..200).map(|n| format!("Mp{n} n{} n{n} s s P | Mn{n} n{} n{n} 0 0 N", n + 1, n + 1)).collect();
-    let bench = Bench::new(&format!("V1 s 0 5 | V2 n0 0 1 | {} | .model N NMOS(VTO=1) | .model P PMOS(VTO=-1)", stages.join(" | ")));
+    let stages: Vec<_> =
+        (0..200).map(|n| format!("Mp{n} n{} n{n} s s P | Mn{n} n{} n{n} 0 0 N", n + 1, n + 1)).collect();
+    let bench = Bench::new(&format!(
+        "V1 s 0 5 | V2 n0 0 1 | {} | .model N NMOS(VTO=1) | .model P PMOS(VTO=-1)",
+        stages.join(" | ")
+    ));
     near(bench.v("n199"), 5.0, 1e-3);
     near(bench.v("n200"), 0.0, 1e-3);
 }

@@ -28,7 +28,8 @@ fn a_tank_circuit_keeps_its_phase_and_decay_for_twenty_cycles() {
 
 #[test]
 fn a_transformer_steps_voltage_by_k_times_the_root_of_the_inductances() {
-    let mut bench = Bench::new("V1 a 0 SIN(0 10 1k) | R1 a p 1m | L1 p 0 1 | L2 s 0 4 | K1 L1 L2 0.9 | R2 s 0 1G");
+    let mut bench =
+        Bench::new("V1 a 0 SIN(0 10 1k) | R1 a p 1m | L1 p 0 1 | L2 s 0 4 | K1 L1 L2 0.9 | R2 s 0 1G");
     near(bench.at(2.25e-3).v("s"), 10.0 * 0.9 * 2.0, 0.02);
 }
 

@@ -23,7 +23,11 @@ fn a_restored_state_goes_on_with_the_same_bits_in_a_used_or_a_fresh_scratch() {
     let expected = StateHash::of(&bench.at(3e-3).state);
     for is_fresh in [false, true] {
         bench.state = postcard::from_bytes(&saved).unwrap();
-        if is_fresh { bench.scratch = Scratch::new(&bench.model) } else { bench.scratch.distrust() }
+        if is_fresh {
+            bench.scratch = Scratch::new(&bench.model)
+        } else {
+            bench.scratch.distrust()
+        }
         assert_eq!(StateHash::of(&bench.at(3e-3).state), expected);
     }
 }
@@ -49,9 +53,9 @@ fn a_winding_responds_through_the_whole_loop_and_not_at_all_when_open() {
     let (winding, load) = (builder.winding(&label, nets, 2.0, 5e-3), builder.port(&label, nets));
     let mut bench = Bench::of(builder).unwrap().started();
     let response = |bench: &mut Bench, seconds| {
- bench.at(seconds);
- bench.state.take_response(&bench.model, winding)
- };
+        bench.at(seconds);
+        bench.state.take_response(&bench.model, winding)
+    };
     near(response(&mut bench, 1e-3).current, 0.0, 1e-9);
     bench.state.set_port(load, 1.0 / 3.0, 0.0);
     let response = response(&mut bench, 2e-3);

@@ -14,7 +14,13 @@ fn parameters_reach_nested_subcircuits_in_any_order() {
 
 #[test]
 fn operators_bind_as_in_arithmetic() {
-    let cases = [("-2**2", -4.0), ("2+3*4-6/2", 11.0), ("1<2 && 3>=4 ? 5 : 6", 6.0), ("max(1k, 2e2)/-4", -250.0), ("2^-1", 0.5)];
+    let cases = [
+        ("-2**2", -4.0),
+        ("2+3*4-6/2", 11.0),
+        ("1<2 && 3>=4 ? 5 : 6", 6.0),
+        ("max(1k, 2e2)/-4", -250.0),
+        ("2^-1", 0.5),
+    ];
     for (formula, value) in cases {
         near(Bench::new(&format!("V1 a 0 {{{formula}}}")).v("a"), value, 1e-12);
     }
@@ -54,7 +60,10 @@ fn a_library_gives_only_the_section_that_is_asked_for() {
 
 #[test]
 fn what_has_no_effect_is_named() {
-    let warnings = Bench::new("V1 a 0 1 | D1 0 a D | .model D D(KF=1e-16 mfg=OnSemi) | .ac dec 10 1 1k | .options method=gear").warnings;
+    let warnings = Bench::new(
+        "V1 a 0 1 | D1 0 a D | .model D D(KF=1e-16 mfg=OnSemi) | .ac dec 10 1 1k | .options method=gear",
+    )
+    .warnings;
     assert!(["`KF`", "`mfg`", "`.ac`", "`method`"].iter().all(|name| warnings.contains(name)), "{warnings}");
     let untitled = Bench::load(&[("a.cir", "V1 a 0 5\nR1 a 0 1k\n")]).unwrap();
     assert!(untitled.warnings.contains("is its title"));

@@ -11,10 +11,11 @@ const MODELS: &str = ".model D D(IS=1n RS=0.1 CJO=10p TT=5n BV=20) | .model I D 
     | .model QP PNP(CJC=5p) | .model N NMOS(VTO=1 KP=10m GAMMA=0.3) | .model P PMOS(VTO=-1 KP=5m TOX=50n) | .model S SW(VT=2 VH=0.5)";
 
 const WORDS: &[&str] = &[
-    "\n", "\n", "\n", "\n+", " ", "R1", "C1", "L1", "L2", "K1", "V1", "I1", "E1", "F1", "G1", "H1", "B1", "S1", "W1", "D1", "Q1", "M1",
-    "X1", "a", "b", "0", "1", "-1", "1e308", "1e-308", "4k7", "10µ", "(", ")", "{", "}", "'", "\"", "=", ",", "*", "**", "?", ":", "-(",
-    ";", "$", "é", "\r", "\0", ".model", ".subckt", ".ends", ".param", ".func", ".include", ".lib", ".endl", ".ic", ".tran", ".temp",
-    ".options", ".control", ".endc", ".end", ".global", "uic", "pulse", "sin", "pwl", "exp", "poly", "table", "value", "v", "i", "r",
+    "\n", "\n", "\n", "\n+", " ", "R1", "C1", "L1", "L2", "K1", "V1", "I1", "E1", "F1", "G1", "H1", "B1",
+    "S1", "W1", "D1", "Q1", "M1", "X1", "a", "b", "0", "1", "-1", "1e308", "1e-308", "4k7", "10µ", "(", ")",
+    "{", "}", "'", "\"", "=", ",", "*", "**", "?", ":", "-(", ";", "$", "é", "\r", "\0", ".model", ".subckt",
+    ".ends", ".param", ".func", ".include", ".lib", ".endl", ".ic", ".tran", ".temp", ".options", ".control",
+    ".endc", ".end", ".global", "uic", "pulse", "sin", "pwl", "exp", "poly", "table", "value", "v", "i", "r",
     "d", "npn", "nmos", "sw", "level", "is", "m", "ic", "params:", "time", "a.cir", "dc", "ac",
 ];
 
@@ -25,7 +26,10 @@ const SAMPLE: &str = "V1 a 0 PULSE ( 0 5 1u 1u 1u 5u 20u ) \n V2 b 0 PWL ( 0 0 1
 
 fn seeded() -> ProptestConfig {
     let usual = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    ProptestConfig { rng_seed: if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed }, ..usual }
+    ProptestConfig {
+        rng_seed: if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { usual.rng_seed },
+        ..usual
+    }
 }
 
 /// Loads it and takes its first steps. Only a panic or a hang is wrong.
@@ -33,14 +37,29 @@ fn survive(text: &str) {
     if let Ok(mut bench) = Bench::load(&[("a.cir", text)]) {
         let steps = |solver: &mut twinstep_circuit::Solver| {
             solver.start()?;
-            (0..30).try_for_each(|_| solver.horizon().and_then(|to| solver.advance(to.min(Time::from_millis(1000))).map(drop)))
+            (0..30).try_for_each(|_| {
+                solver.horizon().and_then(|to| solver.advance(to.min(Time::from_millis(1000))).map(drop))
+            })
         };
         bench.solver(steps).ok();
     }
 }
 
 fn element() -> impl Strategy<Value = String> {
-    let kinds = ["R A B 1k", "R A B 22", "C A B 10n", "C A B 10u", "D A B D", "D A B I", "Q A B C QN", "Q A B C QP", "M A B C 0 N", "M A B C n1 P", "S A B n2 0 S", "L A B 1m rser=1"];
+    let kinds = [
+        "R A B 1k",
+        "R A B 22",
+        "C A B 10n",
+        "C A B 10u",
+        "D A B D",
+        "D A B I",
+        "Q A B C QN",
+        "Q A B C QP",
+        "M A B C 0 N",
+        "M A B C n1 P",
+        "S A B n2 0 S",
+        "L A B 1m rser=1",
+    ];
     (select(kinds.to_vec()), [0..7, 0..7, 0..7]).prop_map(|(kind, nets)| {
         let net = |at: usize| if nets[at] == 0 { " 0 ".to_owned() } else { format!(" n{} ", nets[at]) };
         kind.replace(" A ", &net(0)).replace(" B ", &net(1)).replace(" C ", &net(2))
