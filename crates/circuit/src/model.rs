@@ -88,7 +88,8 @@ impl Pattern {
     /// Each with whether the term subtracts there. Ground has neither a row nor a column.
     fn slots(&mut self, Term { through, control }: Term) -> impl Iterator<Item = (u32, bool)> {
         let corners = [(0, 0), (1, 1), (0, 1), (1, 0)].into_iter();
-        let corners = corners.filter(move |&(row, column)| through[row] != Net::GROUND && control[column] != Net::GROUND);
+        let corners = corners
+            .filter(move |&(row, column)| through[row] != Net::GROUND && control[column] != Net::GROUND);
         corners.map(move |(row, column)| (self.slot(through[row], control[column]), row != column))
     }
 
@@ -130,7 +131,13 @@ impl Builder {
             storage: entries
                 .filter(|&((row, column), value)| row != 0 && column != 0 && value != 0.0)
                 .collect(),
-            storing: self.varying.iter().enumerate().filter(|(_, v)| v.1 == Holds::Charge).map(|(at, v)| (at, v.0)).collect(),
+            storing: self
+                .varying
+                .iter()
+                .enumerate()
+                .filter(|(_, v)| v.1 == Holds::Charge)
+                .map(|(at, v)| (at, v.0))
+                .collect(),
             first_tangents: self.varying.iter().map(|varying| varying.2).collect(),
             settings: self.settings,
             unknowns: self.unknowns,
@@ -155,7 +162,9 @@ impl Builder {
     fn stamps(&self, pattern: &mut Pattern) -> (Scatter, Scatter) {
         let (mut slopes, mut offsets) = (Scatter::default(), Scatter::default());
         for (tangent, &(term, holds, _)) in (0..).zip(&self.varying) {
-            pattern.slots(term).for_each(|(slot, subtracts)| slopes[usize::from(subtracts)].push([slot, tangent]));
+            pattern
+                .slots(term)
+                .for_each(|(slot, subtracts)| slopes[usize::from(subtracts)].push([slot, tangent]));
             for (rows, net) in offsets.iter_mut().zip(term.through) {
                 rows.extend((net != Net::GROUND && holds != Holds::Slope).then_some([net.0, tangent]));
             }

@@ -25,6 +25,7 @@ mod links;
 mod load;
 mod mechanics;
 mod model;
+mod parts;
 mod plc;
 mod process;
 mod profile;

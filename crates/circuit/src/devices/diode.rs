@@ -100,8 +100,8 @@ impl Builder {
             (Exponential::new(forward.saturation, thermal), onset.max(0.0))
         });
         if diode.breakdown.is_some() || diode.recombination.is_some() {
- diode.blocks_below = f64::MIN;
-}
+            diode.blocks_below = f64::MIN;
+        }
         self.devices.diodes.push(diode);
         Probe::of(Quantity::Diode(self.devices.diodes.len() - 1))
     }

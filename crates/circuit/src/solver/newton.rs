@@ -119,7 +119,9 @@ impl Solver<'_> {
         values[model.pattern.len()..].fill(0.0);
         offsets.fill(0.0);
         let tangents = &self.state.tangents[..];
-        scatter(&model.slope_stamps, values, |at| tangents[at].conductance + alpha * tangents[at].capacitance);
+        scatter(&model.slope_stamps, values, |at| {
+            tangents[at].conductance + alpha * tangents[at].capacitance
+        });
         scatter(&model.offset_stamps, offsets, |at| tangents[at].current + alpha * tangents[at].charge);
         if let Some((shunt, holds)) = problem.aids {
             model.diagonal.iter().for_each(|&slot| values[slot as usize] += shunt);

@@ -83,8 +83,12 @@ impl Factors {
             for (&target, &factor) in &below {
                 rows[target as usize].remove(&column);
                 factors.lower.push(Update { target, factor, source: row });
-                factors.eliminations.push(Elimination { slot: factor, pivot: slot, count: right.len() as u32 });
-for (&other, &source) in &right {
+                factors.eliminations.push(Elimination {
+                    slot: factor,
+                    pivot: slot,
+                    count: right.len() as u32,
+                });
+                for (&other, &source) in &right {
                     let changed = *rows[target as usize].entry(other).or_insert_with(|| {
                         let fill = factors.values.len() as u32;
                         factors.values.push(0.0);

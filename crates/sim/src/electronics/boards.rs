@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use twinstep_base::Diagnostic;
 
-use super::parts::{AnyPart, Part, dispatch};
+use crate::parts::{AnyPart, Part, dispatch};
 use crate::trace::AtomicFile;
 use crate::{Model, Simulation};
 

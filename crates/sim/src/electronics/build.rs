@@ -1,15 +1,15 @@
 //! From `circuit:` and `parts:` to a model.
 
 use twinstep_base::{Diagnostic, Time};
-use twinstep_circuit::{self as circuit, Label, Net};
+use twinstep_circuit as circuit;
 
 use super::pins::Pins;
 use super::site::Assembly;
 use super::spec::Shared;
 use super::{CircuitSpec, Model, PartSpec, Placed, Site, netlist};
-use crate::electronics::parts::{AnyPart, KINDS};
 use crate::load::{Ids, Loader};
 use crate::mechanics;
+use crate::parts::{AnyPart, FROM_FILE, KINDS};
 use crate::yaml::Spanned;
 
 /// `written` are the signals that links and inputs set: a net among them gets a source to drive it.
@@ -20,59 +20,61 @@ pub(crate) fn build(
     mechanics: &mut mechanics::Builder,
     loader: &mut Loader,
 ) -> Model {
-    let netlist = circuit.and_then(|spec| netlist::read(spec, loader)).unwrap_or_default();
-    let (mut builder, mut assembly) = (netlist.builder, Assembly::default());
+    let (mut builder, mut assembly) = (circuit::Builder::default(), Assembly::default());
     let (mut ids, mut parts) = (Ids::new("part"), vec![]);
-    for spec in specs.iter().map(|spec| &spec.value.0) {
-        ids.declare(&spec.id, (), loader);
-        let mut site = Site {
-            loader,
-            circuit: &mut builder,
-            mechanics,
-            label: Label { name: spec.id.value.clone(), span: Some(spec.id.span) },
-            spec,
-            index: parts.len(),
-            assembly: &mut assembly,
-            known_pins: vec![],
-            ground: Net::GROUND,
-            supply: None,
-        };
-        if let Some(part) = build_part(spec, &mut site) {
-            site.check_pins();
-            parts.push(Placed {
-                id: spec.id.value.clone(),
-                kind: spec.kind.value.clone(),
-                span: spec.id.span,
-                part,
-            });
+    specs.iter().for_each(|spec| ids.declare(&spec.0.id, (), loader));
+    let mut add_parts = |are_breadboards: bool, builder: &mut circuit::Builder, loader: &mut Loader| {
+        for spec in specs.iter().map(|spec| &spec.value.0) {
+            if spec.kind.eq_ignore_ascii_case("breadboard") == are_breadboards {
+                parts.extend(place(
+                    spec,
+                    Site::new(spec, parts.len(), &mut assembly, builder, mechanics, loader),
+                ));
+            }
         }
-    }
-    let Assembly { claims, mut signals, processors, has_scripts } = assembly;
+    };
+    // A breadboard decides which names are one net.
+    add_parts(true, &mut builder, loader);
+    let netlist = circuit.and_then(|spec| netlist::read(spec, &mut builder, loader)).unwrap_or_default();
+    add_parts(false, &mut builder, loader);
+
+    let Assembly { claims, mut signals, processors, has_scripts, fixings, laws } = assembly;
+    let step = fixings.step.inspect(|&step| mechanics.shorten_step(step));
+    let fixings = fixings.resolve(mechanics, loader);
     signals.add_sources(netlist.sources, written, &claims, &mut builder);
     let pins = Pins::connect(claims, &mut builder);
+    signals.add_nets(&builder, &pins);
     // A circuit that lacks an element would show faults that are not there.
     let is_whole = !loader.has_errors();
-    signals.add_nets(&builder, &pins);
     let circuit = builder.build().unwrap_or_else(|problems| {
         problems.into_iter().filter(|_| is_whole).for_each(|problem| loader.report(problem));
         circuit::Builder::default().build().expect("an empty circuit has no faults")
     });
-    let period =
-        circuit.settings().stop.filter(|_| specs.is_empty() && loader.tasks.is_empty()).and_then(short_tick);
-    Model { circuit, parts, processors, pins, signals, has_scripts, period }
+    let alone = circuit.settings().stop.filter(|_| specs.is_empty() && loader.tasks.is_empty());
+    let period = step.or(alone.and_then(short_tick));
+    Model { circuit, parts, processors, fixings, laws, pins, signals, has_scripts, period }
 }
 
-fn build_part(spec: &Shared, site: &mut Site) -> Option<AnyPart> {
-    let kind = spec.kind.to_lowercase();
+fn place(spec: &Shared, mut site: Site) -> Option<Placed> {
+    let written = spec.kind.to_lowercase();
+    let kind = if crate::load::is_yaml(written.as_ref()) { FROM_FILE } else { &written };
     if !KINDS.iter().any(|known| known.0 == kind) {
         let problem =
             Diagnostic::error(format!("`{}` uses `{}`, which is no kind of part", spec.id, spec.kind));
         let problem = problem
             .at(spec.kind.span)
             .help("name a kind from the reference, or a .yaml file that defines one");
-        site.loader.report(problem.suggest(&kind, KINDS.iter().map(|known| known.0)));
+        site.loader.report(problem.suggest(kind, KINDS.iter().map(|known| known.0)));
     }
-    AnyPart::build(&kind, spec.properties, site)
+    let part = AnyPart::build(kind, spec.properties, &mut site)?;
+    site.check_pins();
+    Some(Placed {
+        id: spec.id.value.clone(),
+        kind: kind.to_owned(),
+        span: spec.id.span,
+        mount: site.mount(),
+        part,
+    })
 }
 
 /// A run goes on to the end of its last tick, so a short `.tran` gets short ticks.

@@ -6,7 +6,7 @@ use twinstep_circuit::Course;
 
 use super::signals::Origin;
 use super::{Model, Probe, Scratch, State};
-use crate::electronics::parts::{Part, dispatch};
+use crate::parts::{Part, dispatch};
 use crate::state;
 
 #[derive(Default)]

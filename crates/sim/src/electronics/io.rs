@@ -4,7 +4,7 @@ use twinstep_base::Time;
 use twinstep_circuit::{self as circuit, Meter, Probe, Reading, Response, Winding};
 
 use super::pins::{self, Connection};
-use super::{Drive, Model, Pin};
+use super::{Drive, Lamp, Model, Mount, Pin};
 
 const MOST_WARNINGS: usize = 100;
 
@@ -14,6 +14,7 @@ pub(crate) struct Io<'a> {
     pub circuit: &'a mut circuit::State,
     pub(super) model: &'a Model,
     pub(super) pins: &'a mut pins::State,
+    pub(super) candelas: &'a mut [f64],
     pub(super) part: usize,
     pub(super) alarm: &'a mut Time,
     pub(super) warnings: &'a mut Vec<(usize, Time, String)>,
@@ -24,7 +25,20 @@ impl Io<'_> {
         self.circuit.now()
     }
 
-    /// Replaces the time at which [`Part::wake`](crate::electronics::parts::Part::wake) is called next.
+    /// Sets a lamp's intensity on its axis.
+    pub fn shine(&mut self, lamp: Lamp, candela: f64) {
+        self.candelas[lamp.0] = candela;
+    }
+
+    /// Every lamp that is lit: its mount, the angle from its axis at which it has half its intensity, and its candelas.
+    pub fn lights(&self) -> impl Iterator<Item = (Mount, f64, f64)> {
+        let lamps = self.model.fixings.lamps.iter().zip(&*self.candelas);
+        lamps
+            .filter(|(_, candela)| **candela > 0.0)
+            .map(|(&(mount, angle), &candela)| (mount, angle, candela))
+    }
+
+    /// Replaces the time at which [`Part::wake`](crate::parts::Part::wake) is called next.
     pub fn wake_at(&mut self, time: Time) {
         *self.alarm = time;
     }

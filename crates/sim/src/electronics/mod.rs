@@ -2,11 +2,10 @@
 
 mod boards;
 mod build;
+mod fixings;
 mod follow;
 mod io;
 mod netlist;
-#[path = "../parts/mod.rs"]
-pub(crate) mod parts;
 mod pins;
 mod signals;
 mod site;
@@ -18,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Span, Time};
 
 pub(crate) use self::build::build;
+pub(crate) use self::fixings::{Joint, Lamp, Mount};
 pub(crate) use self::follow::read_at;
 pub(crate) use self::io::Io;
 pub(crate) use self::pins::{Drive, Pin};
@@ -26,7 +26,7 @@ pub(crate) use self::site::Site;
 pub(crate) use self::spec::{CircuitSpec, PartSpec};
 pub(crate) use self::stage::{advance, power_cycle, sense};
 pub(crate) use self::world::World;
-use crate::electronics::parts::{AnyPart, AnyState, Part, dispatch};
+use crate::parts::{AnyPart, AnyState, Part, dispatch};
 use crate::state;
 
 pub(crate) struct Model {
@@ -34,10 +34,13 @@ pub(crate) struct Model {
     pub parts: Vec<Placed>,
     /// The parts that run ahead.
     processors: Vec<usize>,
+    pub fixings: fixings::Fixings,
+    /// The part behind each of the circuit's outside laws, and its own key for it.
+    laws: Vec<(usize, usize)>,
     pins: pins::Pins,
     signals: signals::Table,
     has_scripts: bool,
-    /// A tick that suits a netlist by itself.
+    /// A tick that suits the parts, or a netlist by itself.
     period: Option<Time>,
 }
 
@@ -46,6 +49,7 @@ pub(crate) struct Placed {
     pub id: String,
     pub kind: String,
     span: Span,
+    pub mount: Mount,
     pub part: AnyPart,
 }
 
@@ -54,6 +58,8 @@ pub(crate) struct State {
     pub parts: Vec<AnyState>,
     pub circuit: twinstep_circuit::State,
     pins: pins::State,
+    /// The intensity of each lamp.
+    pub candelas: Vec<f64>,
     /// When each part wakes next.
     alarms: Vec<Time>,
     /// Each with the part that gave it.
@@ -66,6 +72,7 @@ pub(crate) struct State {
 pub(crate) struct Scratch {
     circuit: Option<twinstep_circuit::Scratch>,
     followed: follow::Followed,
+    loads: Vec<twinstep_mech::Motor>,
 }
 
 /// What outlives a reset, such as EEPROM, part by part.
@@ -120,6 +127,7 @@ impl State {
             parts: model.parts.iter().enumerate().map(start).collect::<Result<_, _>>()?,
             circuit: twinstep_circuit::State::new(&model.circuit),
             pins: pins::State::new(&model.pins),
+            candelas: vec![0.0; model.fixings.lamps.len()],
             alarms: vec![Time::NEVER; model.parts.len()],
             warnings: vec![],
             has_started: false,

@@ -1,7 +1,8 @@
 //! Finding the text of a scene's netlist, and the files that it includes.
 
 use twinstep_base::{Diagnostic, Span};
-use twinstep_circuit::netlist::{self, Files, Netlist, Title};
+use twinstep_circuit::Builder;
+use twinstep_circuit::netlist::{self, Files, Netlist, Role};
 
 use super::CircuitSpec;
 use crate::load::Loader;
@@ -18,22 +19,36 @@ impl Files for Loader {
     }
 }
 
-pub(super) fn read(spec: &Spanned<CircuitSpec>, loader: &mut Loader) -> Option<Netlist> {
-    let ((place, text), title) = match (&spec.netlist, &spec.text) {
-        (Some(file), None) => (loader.open(file, file.span, false)?, Title::FirstLine),
-        (None, Some(text)) => (inline(text, loader), Title::Optional),
+pub(super) fn read(
+    spec: &Spanned<CircuitSpec>,
+    builder: &mut Builder,
+    loader: &mut Loader,
+) -> Option<Netlist> {
+    let ((place, text), role) = match (&spec.netlist, &spec.text) {
+        (Some(file), None) => (loader.open(file, file.span, false)?, Role::File),
+        (None, Some(text)) => (inline(text, loader), Role::Inline),
         _ => {
             loader.report(Diagnostic::error("`circuit` needs one of `netlist` and `text`").at(spec.span));
             return None;
         }
     };
-    let mut netlist = netlist::read(&text, place, title, loader);
+    Some(add(&text, place, role, builder, loader))
+}
+
+pub(super) fn add(
+    text: &str,
+    place: Span,
+    role: Role,
+    builder: &mut Builder,
+    loader: &mut Loader,
+) -> Netlist {
+    let mut netlist = netlist::read(text, place, role, loader, builder);
     netlist.problems.drain(..).for_each(|problem| loader.report(problem));
-    Some(netlist)
+    netlist
 }
 
 /// A block of text is read where it stands, indentation and all, unless a parameter has changed it.
-fn inline(text: &Spanned<String>, loader: &mut Loader) -> (Span, String) {
+pub(super) fn inline(text: &Spanned<String>, loader: &mut Loader) -> (Span, String) {
     let (mut text, mut written) = (text.clone(), loader.sources.slice(text.span));
     if let Some((header, block)) = written.split_once('\n').filter(|parts| parts.0.starts_with('|')) {
         (text.span.start, written) = (text.span.start + header.len() as u32 + 1, block);

@@ -105,6 +105,7 @@ impl Pins {
                         }
                     }
                     None => {
+                        let name = builder.synonyms.resolve(&name).to_owned();
                         let entry = pins.wires.entry(name.to_lowercase());
                         let wire = entry.index();
                         entry.or_insert((name, vec![])).1.push(pin);

@@ -7,7 +7,7 @@ use twinstep_circuit::{self as circuit, Course, Label, Net, Source, Waveform};
 
 use super::pins::{Claim, Pins, Target};
 use super::{Model, State};
-use crate::electronics::parts::{Part, dispatch};
+use crate::parts::{Part, dispatch};
 use crate::signals::{Domain, Offer};
 use crate::yaml::Spanned;
 use crate::{Report, state};
@@ -37,9 +37,9 @@ struct Entry {
     is_settable: bool,
 }
 
-/// By name in lower case.
+/// By name in lower case, with the further names of nets.
 #[derive(Default)]
-pub(super) struct Table(IndexMap<String, Entry>);
+pub(super) struct Table(IndexMap<String, Entry>, circuit::Synonyms);
 
 /// `net`, of `v(net)`.
 fn inside<'a>(name: &'a str, letter: char) -> Option<&'a str> {
@@ -87,6 +87,7 @@ impl Table {
     }
 
     pub fn add_nets(&mut self, builder: &circuit::Builder, pins: &Pins) {
+        self.1 = builder.synonyms.clone();
         for (wire, (name, _)) in pins.wires.values().enumerate() {
             self.add(format!("v({name})"), Origin::Wire(wire), Kind::Real, false);
         }
@@ -105,7 +106,7 @@ impl Table {
 
     fn find(&self, name: &str) -> Option<Probe> {
         let key = name.to_lowercase();
-        let net = |net: &str| self.index(&format!("v({})", net.trim()));
+        let net = |net: &str| self.index(&format!("v({})", self.1.resolve(net.trim()).to_lowercase()));
         if let Some(index) = self.index(&key) {
             return Some(Probe::One(index));
         }

@@ -3,12 +3,14 @@
 use twinstep_base::{Diagnostic, Kind, Random};
 use twinstep_circuit::{self as circuit, Label, Net};
 
-use super::Pin;
+use super::fixings::Requests;
 use super::pins::{Claim, Target};
 use super::signals::{Origin, Table};
 use super::spec::Shared;
+use super::{Mount, Pin, netlist};
 use crate::load::Loader;
 use crate::mechanics;
+use crate::yaml::Spanned;
 
 /// The resistance across a coil, as a multiple of its own.
 const IRON_LOSS_RATIO: f64 = 1e4;
@@ -20,6 +22,8 @@ pub(super) struct Assembly {
     pub signals: Table,
     pub processors: Vec<usize>,
     pub has_scripts: bool,
+    pub fixings: Requests,
+    pub laws: Vec<(usize, usize)>,
 }
 
 pub(crate) struct Site<'a> {
@@ -33,13 +37,45 @@ pub(crate) struct Site<'a> {
     pub(super) assembly: &'a mut Assembly,
     /// The pins that the part has asked for, wired or not.
     pub(super) known_pins: Vec<String>,
+    pub(super) mount: Mount,
+    /// Its own names for the bodies that it has brought.
+    pub(super) brought: Vec<String>,
     pub(super) ground: Net,
     pub(super) supply: Option<String>,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub(super) fn new(
+        spec: &'a Shared,
+        index: usize,
+        assembly: &'a mut Assembly,
+        circuit: &'a mut circuit::Builder,
+        mechanics: &'a mut mechanics::Builder,
+        loader: &'a mut Loader,
+    ) -> Site<'a> {
+        Site {
+            label: Label { name: spec.id.value.clone(), span: Some(spec.id.span) },
+            mount: assembly.fixings.place(spec),
+            known_pins: vec![],
+            brought: vec![],
+            ground: Net::GROUND,
+            supply: None,
+            loader,
+            circuit,
+            mechanics,
+            spec,
+            index,
+            assembly,
+        }
+    }
+
     pub fn id(&self) -> &str {
         &self.label.name
+    }
+
+    /// Its `use`.
+    pub fn kind(&self) -> &'a Spanned<String> {
+        &self.spec.kind
     }
 
     /// The part's own stream of the scene's randomness.
@@ -57,7 +93,7 @@ impl Site<'_> {
 
     /// The name of the net on `pin`, if it is wired. A pin that the part never asks about is an error in the scene.
     pub fn net_name(&mut self, pin: &str) -> Option<String> {
-        self.known_pins.push(pin.to_owned());
+        self.known_pins.extend((pin != "0").then(|| pin.to_owned()));
         self.spec.pins.iter().find(|(name, _)| name.eq_ignore_ascii_case(pin)).map(|(_, net)| net.0.clone())
     }
 
@@ -74,8 +110,24 @@ impl Site<'_> {
     /// A winding between two pins. The losses in its iron bound the spike when its current is cut.
     pub fn coil(&mut self, pins: [&str; 2], ohms: f64, henries: f64) -> circuit::Winding {
         let nets = pins.map(|pin| self.terminal(pin));
+        self.coil_between(nets, ohms, henries)
+    }
+
+    pub fn coil_between(&mut self, nets: [Net; 2], ohms: f64, henries: f64) -> circuit::Winding {
         self.circuit.resistor(&self.label, nets, IRON_LOSS_RATIO * ohms);
         self.circuit.winding(&self.label, nets, ohms, henries)
+    }
+
+    /// A current that [`Part::law`](crate::parts::Part::law) gives for `key`, from the voltages across `inputs`.
+    pub fn law(&mut self, through: [Net; 2], inputs: Vec<[Net; 2]>, key: usize) -> circuit::Probe {
+        self.assembly.laws.push((self.index, key));
+        inputs.iter().flatten().for_each(|&net| self.circuit.may_float(net));
+        self.circuit.law(&self.label, through, inputs, self.assembly.laws.len() - 1)
+    }
+
+    pub fn add_netlist(&mut self, text: &Spanned<String>, role: circuit::netlist::Role) {
+        let (place, text) = netlist::inline(text, self.loader);
+        netlist::add(&text, place, role, self.circuit, self.loader);
     }
 
     pub fn inner_net(&mut self, name: &str) -> Net {
@@ -125,7 +177,7 @@ impl Site<'_> {
         Pin(self.assembly.claims.len() - 1)
     }
 
-    /// Has [`Part::run_ahead`](crate::electronics::parts::Part::run_ahead) called. The part then sets no alarm of its own.
+    /// Has [`Part::run_ahead`](crate::parts::Part::run_ahead) called. The part then sets no alarm of its own.
     pub fn runs_ahead(&mut self) {
         self.assembly.processors.push(self.index);
     }

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::electronics::parts::KINDS;
+use crate::parts::KINDS;
 use crate::scene::{Angle, Length, Written};
 use crate::yaml::{Raw, Spanned};
 

@@ -4,7 +4,7 @@ use twinstep_base::{Fault, Time};
 use twinstep_circuit::{self as circuit, Solver};
 
 use super::{Io, Model, Pin, Scratch, State, World};
-use crate::electronics::parts::{Part, dispatch};
+use crate::parts::{AnyState, Part, dispatch};
 use crate::state;
 
 /// More than this in one instant are parts that answer each other for ever.
@@ -15,8 +15,8 @@ const STARTING_ROUNDS: usize = 8;
 /// Calls a method of one part, with its `Io` and any further arguments.
 macro_rules! call {
     ($model:expr, $state:expr, $index:expr, $method:ident $(, $argument:expr)*) => {{
-        let (State { parts, circuit, pins, alarms, warnings, .. }, placed) = (&mut *$state, &$model.parts[$index]);
-        let io = &mut Io { circuit, model: $model, pins, part: $index, alarm: &mut alarms[$index], warnings };
+        let (State { parts, circuit, pins, candelas, alarms, warnings, .. }, placed) = (&mut *$state, &$model.parts[$index]);
+        let io = &mut Io { circuit, model: $model, pins, candelas, part: $index, alarm: &mut alarms[$index], warnings };
         dispatch!(&placed.part, &mut parts[$index], |part, state| part.$method(state, io $(, $argument)*))
             .map_err(|fault| placed.blame(fault))
     }};
@@ -29,12 +29,21 @@ pub(crate) fn advance(
     scratch: &mut state::Scratch,
 ) -> Result<(), Fault> {
     let (own, end) = (&model.electronics, state.clock + model.tick);
-    let (world, state) = (&mut World { model, mechanics: &mut state.mechanics }, &mut state.electronics);
+    let state::State { electronics: state, mechanics, clock, .. } = state;
     scratch.electronics.followed.clear();
     scratch.electronics.circuit.iter_mut().for_each(circuit::Scratch::distrust);
     (0..own.parts.len()).try_for_each(|part| call!(own, state, part, prepare))?;
     own.run_to(end, state, &mut scratch.electronics)?;
-    (0..own.parts.len()).try_for_each(|part| call!(own, state, part, act, world))
+    if own.parts.is_empty() {
+        return Ok(());
+    }
+    let loads = &mut scratch.electronics.loads;
+    loads.clear();
+    loads.resize(own.fixings.joints.len(), Default::default());
+    let world = &mut World::new(model, *clock, mechanics, &mut scratch.mechanics, loads);
+    (0..own.parts.len()).try_for_each(|part| call!(own, state, part, act, world))?;
+    world.apply_loads();
+    Ok(())
 }
 
 /// Brings the sensors up to date, after each tick and once before the first.
@@ -44,7 +53,8 @@ pub(crate) fn sense(
     scratch: &mut state::Scratch,
 ) -> Result<(), Fault> {
     let own = &model.electronics;
-    let (world, state) = (&World { model, mechanics: &mut state.mechanics }, &mut state.electronics);
+    let state::State { electronics: state, mechanics, clock, .. } = state;
+    let world = &World::new(model, *clock - model.tick, mechanics, &mut scratch.mechanics, &mut []);
     let sense_all =
         |state: &mut State| (0..own.parts.len()).try_for_each(|part| call!(own, state, part, sense, world));
     if std::mem::replace(&mut state.has_started, true) {
@@ -67,6 +77,21 @@ pub(crate) fn sense(
 pub(crate) fn power_cycle(model: &crate::Model, state: &mut state::State) -> Result<(), Fault> {
     let (own, state) = (&model.electronics, &mut state.electronics);
     (0..own.parts.len()).try_for_each(|part| call!(own, state, part, power_cycle))
+}
+
+/// Lets the solver ask parts for their currents.
+struct PartLaws<'a> {
+    model: &'a Model,
+    parts: &'a mut [AnyState],
+}
+
+impl circuit::Laws for PartLaws<'_> {
+    fn current(&mut self, key: usize, volts: &[f64]) -> Result<f64, Fault> {
+        let (index, key) = self.model.laws[key];
+        let placed = &self.model.parts[index];
+        dispatch!(&placed.part, &mut self.parts[index], |part, state| part.law(state, key, volts))
+            .map_err(|fault| placed.blame(fault))
+    }
 }
 
 impl Model {
@@ -138,7 +163,8 @@ impl Model {
         work: impl FnOnce(&mut Solver) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let scratch = scratch.circuit.get_or_insert_with(|| circuit::Scratch::new(&self.circuit));
-        let solver = &mut Solver { model: &self.circuit, state: &mut state.circuit, scratch, laws: &mut () };
+        let laws = &mut PartLaws { model: self, parts: &mut state.parts };
+        let solver = &mut Solver { model: &self.circuit, state: &mut state.circuit, scratch, laws };
         work(solver).map_err(|fault| Fault {
             message: format!("{} (at {})", fault.message, solver.state.now()),
             ..fault

@@ -83,6 +83,12 @@ impl Builder {
         Builder { spec, ..builder }
     }
 
+    /// For a part that needs steps no longer than this.
+    pub fn shorten_step(&mut self, step: Time) {
+        self.step = self.step.gcd(step);
+        self.engine.settings.step = self.step.seconds();
+    }
+
     pub fn add_body(&mut self, body: Body, loader: &mut Loader) -> BodyRef {
         self.ids.declare(&body.id, Item::Body(BodyRef(self.bodies.len() as u32)), loader);
         self.add_unnamed_body(body)

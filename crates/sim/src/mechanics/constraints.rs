@@ -24,11 +24,11 @@ pub(super) struct ConstraintSpec {
     #[serde(rename = "type")]
     pub kind: Spanned<Type>,
     /// The joint's position is that of this body relative to `body2`, and 0 at the start.
-    body: Option<Id>,
+    pub body: Option<Id>,
     /// Default: the world.
-    body2: Option<Id>,
+    pub body2: Option<Id>,
     /// In the world, at the start. Default: the origin of `body`.
-    anchor: Option<Spanned<[Length; 3]>>,
+    pub anchor: Option<Spanned<[Length; 3]>>,
     /// Of a hinge or a slider, in the world, at the start.
     axis: Option<Spanned<[Ratio; 3]>>,
     /// Of a pin. Default: the distance at the start.

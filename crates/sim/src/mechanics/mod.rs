@@ -3,6 +3,7 @@
 //! Each key has a file with its schema, its checks and what it does in a tick. `builder` puts them together.
 
 mod actuators;
+mod assembly;
 mod bodies;
 mod builder;
 mod constraints;
@@ -23,12 +24,13 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Time};
 use twinstep_mech::{BodyId, NotFinite};
 
+pub(crate) use self::assembly::AssemblySpec;
 pub(crate) use self::bodies::{Body, BodyRef};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::constraints::Joint;
 pub use self::hand::Command;
 pub(crate) use self::hand::obey;
-pub(crate) use self::shapes::Look;
+pub(crate) use self::shapes::{Look, pose};
 pub(crate) use self::signals::{Item, Placement, Probe};
 pub(crate) use self::spec::Spec;
 use crate::load::Ids;

@@ -1,15 +1,26 @@
 //! Things with pins, a body or both. A kind of part is one file, and a line in each of the two lists here.
 
+mod armature;
 mod battery;
 mod board;
+mod breadboard;
 mod button;
 mod contact;
+mod custom;
+mod dc_motor;
+mod encoder;
 mod espruino;
 mod h_bridge;
+mod led;
 mod multimeter;
 mod part;
+mod potentiometer;
 mod relay;
+mod shaft;
+mod solenoid;
+mod stepper;
 mod switch;
+mod tt_motor;
 mod uno;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -19,6 +30,9 @@ use twinstep_base::Fault;
 pub(crate) use self::part::Part;
 use crate::electronics::Site;
 use crate::yaml::Raw;
+
+/// The kind of a part that a user's file defines.
+pub(crate) const FROM_FILE: &str = "FILE.yaml";
 
 /// Makes an enum of the kinds, one of their states, and `dispatch!` over a pair of the two.
 macro_rules! registry {
@@ -59,7 +73,7 @@ macro_rules! registry {
         macro_rules! dispatch {
             ($any_part:expr, $any_state:expr, |$part:ident, $state:pat_param| $body:expr) => {
                 match ($any_part, $any_state) {
-                    $((crate::electronics::parts::AnyPart::$kind($part), crate::electronics::parts::AnyState::$kind($state)) => $body,)*
+                    $((crate::parts::AnyPart::$kind($part), crate::parts::AnyState::$kind($state)) => $body,)*
                     #[allow(unreachable_patterns)]
                     _ => unreachable!("a part makes its own state"),
                 }
@@ -79,4 +93,13 @@ registry! {
     "switch" => switch::Switch,
     "arduino-uno" => uno::Uno,
     "espruino" => espruino::Espruino,
+    "dc-motor" => dc_motor::DcMotor,
+    "tt-motor" => tt_motor::TtMotor,
+    "stepper" => stepper::Stepper,
+    "solenoid" => solenoid::Solenoid,
+    "encoder" => encoder::Encoder,
+    "potentiometer" => potentiometer::Potentiometer,
+    "led" => led::Led,
+    "breadboard" => breadboard::Breadboard,
+    "FILE.yaml" => custom::Custom,
 }

@@ -40,6 +40,11 @@ pub(crate) trait Part: Sized + Send + Sync {
         Ok(None)
     }
 
+    /// The current of an element from [`Site::law`] at trial voltages, which must leave no trace.
+    fn law(&self, state: &mut Self::State, key: usize, volts: &[f64]) -> Result<f64, Fault> {
+        Ok(0.0)
+    }
+
     /// The time has come that [`Io::wake_at`] or [`Part::run_ahead`] named.
     fn wake(&self, state: &mut Self::State, io: &mut Io) -> Result<(), Fault> {
         Ok(())

@@ -122,8 +122,9 @@ impl Model {
             Err(LookupError::Invalid(reason)) => Some(reason),
             Err(LookupError::Unknown) => None,
         };
-        offered(self.mechanics.find(name), Slot::Mechanics)
-            .or_else(|| offered(self.electronics.find(name), Slot::Electronics))
+        // A part's own `speed` comes before that of the body that it brings.
+        offered(self.electronics.find(name), Slot::Electronics)
+            .or_else(|| offered(self.mechanics.find(name), Slot::Mechanics))
             .or_else(|| offered(self.process.find(name), Slot::Process))
             .ok_or(reason)
     }
