@@ -52,6 +52,7 @@ struct File {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    is_lossy: bool,
 }
 
 /// Every text that messages can point into.
@@ -63,8 +64,22 @@ pub struct Sources {
 impl Sources {
     /// `name` is how messages refer to the text, usually its path.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> FileId {
-        self.files.push(File { name: name.into(), text: text.into(), line_starts: OnceLock::new() });
+        self.files.push(File {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            is_lossy: false,
+        });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Notes that bytes of the file were not UTF-8, and stand as U+FFFD in its text.
+    pub fn mark_lossy(&mut self, file: FileId) {
+        self.files[file.0 as usize].is_lossy = true;
+    }
+
+    pub fn is_lossy(&self, file: FileId) -> bool {
+        self.files[file.0 as usize].is_lossy
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {

@@ -23,7 +23,11 @@ const COUNTER: &str = include_str!("../library/counters.st");
 
 /// A file with braces in its names is a template, which serves once for each type.
 pub fn standard() -> impl Iterator<Item = Cow<'static, str>> {
-    let plain = [include_str!("../library/edges.st"), include_str!("../library/dates.st"), include_str!("../library/system.st")];
+    let plain = [
+        include_str!("../library/edges.st"),
+        include_str!("../library/dates.st"),
+        include_str!("../library/system.st"),
+    ];
     let counter = |suffix: &str, ty| COUNTER.replace("{_T}", suffix).replace("{T}", ty);
     let counters = ["INT", "DINT", "LINT", "UDINT", "ULINT"].map(|ty| counter(&format!("_{ty}"), ty));
     let strings = ["", "W"].map(|prefix| STRINGS.replace("{W}", prefix));

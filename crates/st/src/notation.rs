@@ -15,7 +15,7 @@ pub fn encode(text: &str, wide: bool) -> Vec<u8> {
     if wide {
         return text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     }
-    match encoding_rs::WINDOWS_1252.encode(text) {
+    match encoding_rs::WINDOWS_1252.encode(&text.replace(char::REPLACEMENT_CHARACTER, "?")) {
         (bytes, _, false) => bytes.into(),
         _ => text.into(),
     }

@@ -82,6 +82,7 @@ impl Project {
         let (mut checker, scheduled) = limits::with_deep_stack(|| {
             let mut checker = Box::new(Checker::new());
             let files: IndexSet<FileId> = tasks.iter().flat_map(|task| task.files.iter().copied()).collect();
+            checker.lossy_files = files.iter().copied().filter(|&file| sources.is_lossy(file)).collect();
             let texts: Vec<_> = files
                 .iter()
                 .map(|&file| (formats::read(sources, file, &mut checker.problems), stem(sources.name(file))))
@@ -121,6 +122,21 @@ impl Project {
     /// The path of every scalar in a global variable.
     pub fn global_names(&self) -> impl Iterator<Item = String> {
         self.checker.iter().flat_map(|checker| checker.all_variables(false)).map(|(path, _)| path)
+    }
+
+    /// The path of every structure or instance whose type has this name, however deep it lies.
+    pub fn variables_of_type(&self, name: &str) -> Vec<String> {
+        self.checker.iter().flat_map(|checker| checker.variables_of_type(name)).collect()
+    }
+
+    /// The tasks, by index, whose code names the global or the program that holds the variable.
+    pub fn tasks_using(&self, variable: Variable) -> Vec<usize> {
+        let uses = |&task: &usize| {
+            self.checker
+                .as_ref()
+                .is_some_and(|checker| checker.reaches(self.entries[task].routines[0], variable))
+        };
+        (0..self.tasks.len()).filter(uses).collect()
     }
 
     /// The scalars that are declared `AT` an address.

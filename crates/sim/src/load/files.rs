@@ -40,7 +40,11 @@ impl Loader {
             return Some(*file);
         }
         let bytes = self.bytes_at(path, named, MAX_TEXT_BYTES)?;
-        let file = self.sources.add(path.display().to_string(), encoding_rs::UTF_8.decode(&bytes).0);
+        let (text, _, is_lossy) = encoding_rs::UTF_8.decode(&bytes);
+        let file = self.sources.add(path.display().to_string(), text);
+        if is_lossy {
+            self.sources.mark_lossy(file);
+        }
         self.source_paths.insert(file, path.to_owned());
         Some(file)
     }

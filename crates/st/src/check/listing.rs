@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::scope::{Entity, GLOBAL};
 use super::signals::Cursor;
 use super::{Checker, Home, Map, Type, TypeId, UnitId, VarId};
+use crate::ir::{Base, Place, RoutineId, walk};
 use crate::syntax::ast::{PouKind, Section};
 use crate::syntax::in_library;
 use crate::{Location, Variable};
@@ -29,40 +30,119 @@ impl Checker {
             .collect()
     }
 
-    /// Every scalar in `root`, with its path.
-    pub(super) fn leaves(&self, path: String, root: Cursor) -> impl Iterator<Item = (String, Variable)> {
+    /// Everything in `root`, with its path. It does not look inside what `enters` refuses.
+    fn parts(
+        &self,
+        path: String,
+        root: Cursor,
+        mut enters: impl FnMut(TypeId) -> bool,
+    ) -> impl Iterator<Item = (String, Cursor)> {
         // An array stays on the stack with the number of its elements that are done.
         let mut stack = vec![(path, root, 0)];
         std::iter::from_fn(move || {
-            loop {
-                let (path, cursor, done) = stack.pop()?;
-                match self[cursor.ty] {
-                    Type::Record(unit) => {
-                        stack.extend(self.visible_members(unit).into_iter().rev().filter_map(|member| {
-                            // A block's static variable may be of the block's own type.
-                            let is_endless = self[member].home == Home::Static && path.len() > 200;
-                            let inner = self.cursor(member, Some(cursor)).filter(|_| !is_endless)?;
-                            Some((format!("{path}.{}", self.spell(self[member].name.name)), inner, 0))
-                        }))
-                    }
-                    Type::Array { low, joined, .. } => {
-                        let Some(element) = self.element_cursor(cursor, low + done) else { continue };
-                        let name = format!(
-                            "{path}{}{}{}",
-                            if path.ends_with(',') { "" } else { "[" },
-                            low + done,
-                            if joined { ',' } else { ']' }
-                        );
-                        stack.extend([(path, cursor, done + 1), (name, element, 0)]);
-                    }
-                    _ => {
-                        if let Some(variable) = self.scalar_variable(cursor) {
-                            return Some((path, variable));
-                        }
+            let (path, cursor, done) = stack.pop()?;
+            match self[cursor.ty] {
+                _ if !enters(cursor.ty) => {}
+                Type::Record(unit) => {
+                    stack.extend(self.visible_members(unit).into_iter().rev().filter_map(|member| {
+                        // A block's static variable may hold the block itself, so only a program's is entered.
+                        let inner = self.cursor(member, Some(cursor)).filter(|inner| {
+                            self[member].home == Home::Field
+                                || self.is_program(cursor.ty)
+                                || self.scalar_variable(*inner).is_some()
+                        })?;
+                        Some((format!("{path}.{}", self.spell(self[member].name.name)), inner, 0))
+                    }))
+                }
+                Type::Array { low, joined, .. } => {
+                    if let Some(element) = self.element_cursor(cursor, low + done) {
+                        let (open, close) =
+                            (if path.ends_with(',') { "" } else { "[" }, if joined { ',' } else { ']' });
+                        stack.extend([
+                            (path.clone(), cursor, done + 1),
+                            (format!("{path}{open}{}{close}", low + done), element, 0),
+                        ]);
                     }
                 }
+                _ => {}
             }
+            Some((path, cursor))
         })
+    }
+
+    /// Every scalar in `root`, with its path.
+    pub(super) fn leaves(&self, path: String, root: Cursor) -> impl Iterator<Item = (String, Variable)> {
+        self.parts(path, root, |_| true)
+            .filter_map(|(path, cursor)| Some((path, self.scalar_variable(cursor)?)))
+    }
+
+    pub fn variables_of_type(&self, name: &str) -> Vec<String> {
+        let Some(wanted) = self.names.find(name) else { return vec![] };
+        let is_wanted = |ty| matches!(self[ty], Type::Record(unit) if self[unit].pou.name.name.key == wanted);
+        let mut known = Map::default();
+        let mut found = vec![];
+        for (variable, root) in self.roots() {
+            let parts =
+                self.parts(self.root_name(variable), root, |ty| self.contains(ty, &is_wanted, &mut known));
+            found.extend(parts.filter(|(_, cursor)| is_wanted(cursor.ty)).map(|(path, _)| path));
+        }
+        found
+    }
+
+    fn contains(
+        &self,
+        ty: TypeId,
+        is_wanted: &impl Fn(TypeId) -> bool,
+        known: &mut Map<TypeId, bool>,
+    ) -> bool {
+        if let Some(&answer) = known.get(&ty) {
+            return answer;
+        }
+        known.insert(ty, false);
+        let inner = match self[ty] {
+            Type::Record(unit) => self
+                .visible_members(unit)
+                .into_iter()
+                .filter_map(|member| Some(self.cursor(member, None)?.ty))
+                .collect(),
+            Type::Array { element, .. } => vec![element],
+            _ => vec![],
+        };
+        let answer =
+            inner.into_iter().any(|inner| is_wanted(inner) || self.contains(inner, is_wanted, known));
+        known.insert(ty, answer);
+        answer
+    }
+
+    /// Whether code that `root` can reach names the static variable that `variable` lies in.
+    pub fn reaches(&self, root: RoutineId, variable: Variable) -> bool {
+        let Some(outer) = self
+            .statics
+            .iter()
+            .filter_map(|&variable| self.cursor(variable, None))
+            .find(|cursor| self.covers(cursor, variable.address))
+        else {
+            return false;
+        };
+        let is_array = matches!(self[outer.ty], Type::Array { .. });
+        let names = |place: &Place| {
+            (matches!(place.base, Base::Static) || is_array && matches!(place.base, Base::At(_)))
+                && self.covers(&outer, place.offset)
+        };
+        let (mut reached, mut next, mut found) = (Map::from_iter([(root, ())]), 0, false);
+        while let Some((&routine, ())) = reached.get_index(next) {
+            walk(&self.routines[routine.0 as usize].body, &mut |node| {
+                reached.extend(node.call().map(|call| (call.routine, ())));
+                found |= node.place().is_some_and(names);
+            });
+            next += 1;
+        }
+        found
+    }
+
+    pub(super) fn covers(&self, cursor: &Cursor, address: u32) -> bool {
+        self.known_layout(cursor.ty)
+            .is_some_and(|layout| address.wrapping_sub(cursor.slot.offset) < layout.size)
     }
 
     /// The shortest path to a global or a program.

@@ -187,6 +187,8 @@ pub struct Checker {
     pub sites: Vec<Site>,
     pub counters: Vec<Counter>,
     pub memory: Memory,
+    /// The files that were not valid UTF-8.
+    pub lossy_files: Vec<twinstep_base::FileId>,
     /// What must run before the first scan, in order.
     pub constructors: Vec<RoutineId>,
     types: IndexSet<Type, FxBuildHasher>,

@@ -195,10 +195,7 @@ impl Checker {
     pub fn written_at(&self, variable: Variable) -> Option<Span> {
         let bit = u64::from(variable.address) * 8
             + if let Encoding::Bit(bit) = variable.encoding { bit.into() } else { 0 };
-        let holds = |cursor: &Cursor| {
-            self.known_layout(cursor.ty)
-                .is_some_and(|layout| variable.address.wrapping_sub(cursor.slot.offset) < layout.size)
-        };
+        let holds = |cursor: &Cursor| self.covers(cursor, variable.address);
         let inner = |outer: &Cursor| match self[outer.ty] {
             Type::Record(unit) => self
                 .lineage(unit)

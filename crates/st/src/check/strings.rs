@@ -23,7 +23,9 @@ pub fn encode(text: &[TextUnit], wide: bool, capacity: u32) -> Vec<u8> {
 
 impl Checker {
     pub(super) fn text_literal(&mut self, text: Box<[TextUnit]>, wide: bool, span: Span) -> Checked<Operand> {
-        if text.contains(&TextUnit::Char(char::REPLACEMENT_CHARACTER)) {
+        if self.lossy_files.contains(&span.file)
+            && text.contains(&TextUnit::Char(char::REPLACEMENT_CHARACTER))
+        {
             return self.error(
                 span,
                 "this string holds a character that cannot be read",

@@ -21,6 +21,17 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The place that it reads, writes or runs on.
+    pub fn place(self) -> Option<&'a Place> {
+        match self {
+            Node::Expr(Expr::Load(_, place) | Expr::Address(place))
+            | Node::Stmt(Stmt::Store(_, place, _) | Stmt::Zero(place, _) | Stmt::Copy { to: place, .. }) => {
+                Some(place)
+            }
+            _ => self.call()?.instance.as_ref(),
+        }
+    }
+
     /// Visits this node and then everything inside it.
     pub fn walk(self, visit: &mut impl FnMut(Node<'a>)) {
         visit(self);
