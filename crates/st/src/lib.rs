@@ -16,6 +16,7 @@ mod runtime;
 mod syntax;
 mod variable;
 
+pub use formats::{EXTENSIONS, project_files};
 pub use project::{Condition, LookupError, Options, Project, Task, TaskSource};
 pub use runtime::{Covered, Plc, Program};
 pub use variable::{Area, Location, Size, Variable};

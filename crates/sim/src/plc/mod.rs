@@ -1,6 +1,7 @@
 //! The PLC in a scene: `tasks:`, their source files, and the scans of a tick.
 
 mod cache;
+mod files;
 mod state;
 
 use std::sync::OnceLock;
@@ -34,7 +35,7 @@ pub(crate) struct TaskSpec {
     priority: Option<i32>,
     /// The work that one scan may do, as the milliseconds that it would take a PLC.
     watchdog_ms: Option<Millis>,
-    /// Source files. Their PROGRAMs run in this order.
+    /// Source files, TwinCAT projects or folders. Their PROGRAMs run in this order.
     programs: Vec<Spanned<String>>,
 }
 
@@ -91,7 +92,7 @@ fn task_source(spec: &Spanned<TaskSpec>, loader: &mut Loader) -> TaskSource {
         period: spec.scan_time_ms.map(|period| period.0).or(spec.scan_time_us.map(|period| period.0)),
         priority: spec.priority,
         watchdog: spec.watchdog_ms.map(|limit| limit.0),
-        files: spec.programs.iter().filter_map(|name| loader.text(name)).collect(),
+        files: spec.programs.iter().flat_map(|name| files::sources(name, loader)).collect(),
     }
 }
 

@@ -4,6 +4,7 @@ mod bad_input;
 mod determinism;
 mod inputs_and_links;
 mod lockstep;
+mod plc_sources;
 mod reading;
 mod recordings;
 mod registers;
