@@ -1,5 +1,6 @@
 //! `twinstep test`.
 
+mod coverage;
 mod junit;
 mod outcome;
 mod report;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 use twinstep_sim::trace::AtomicFile;
 use twinstep_sim::{Diagnostic, LoadError, Model, Options};
 
+use self::coverage::Coverage;
 use self::outcome::Outcome;
 use crate::Exit;
 use crate::scene_args::{ParamArgs, refuse_scene};
@@ -32,6 +34,12 @@ pub struct Args {
     /// Write a replay of each test, which opens offline, and an index.html
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+    /// List the statements and branches of Structured Text that the tests reach
+    #[arg(long)]
+    coverage: bool,
+    /// Write that coverage as an lcov file too
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
 }
 
 /// One test, and the model that its parameters give.
@@ -41,13 +49,22 @@ struct Case {
 }
 
 pub fn test(args: &Args) -> Result<(), Exit> {
-    let cases = load_all(args, &args.params.options())?;
+    let options = Options { coverage: args.coverage || args.lcov.is_some(), ..args.params.options() };
+    let cases = load_all(args, &options)?;
     let outcomes = outcome::run_all(&cases)?;
     if let Some(path) = &args.junit {
         AtomicFile::replace(path, junit::render(&outcomes)).map_err(|error| cannot_write(path, &error))?;
     }
     if let Some(folder) = &args.report {
         report::write(folder, &cases, &outcomes)?;
+    }
+    if options.coverage {
+        let coverage = Coverage::sum(outcomes.iter().map(|outcome| &outcome.coverage));
+        coverage.print()?;
+        if let Some(path) = &args.lcov {
+            let text = coverage.to_lcov().expect("a String takes any text");
+            AtomicFile::replace(path, text).map_err(|error| cannot_write(path, &error))?;
+        }
     }
     let failed = outcomes.iter().filter_map(Outcome::exit).count();
     say!("\n{} passed, {failed} failed", outcomes.len() - failed)?;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use twinstep_sim::{Model, Simulation, Test, Verdict};
 
-use super::Case;
+use super::{Case, Coverage};
 use crate::Exit;
 use crate::summary::seconds;
 use crate::terminal::{has_colour, printable, say};
@@ -18,6 +18,7 @@ pub struct Outcome<'a> {
     pub verdict: Verdict,
     /// What the engines found suspect in the run.
     pub warnings: Vec<String>,
+    pub coverage: Coverage,
     pub wall: Duration,
 }
 
@@ -48,11 +49,13 @@ fn run(case: &Case) -> Outcome<'_> {
     #[expect(clippy::disallowed_methods, reason = "it is only reported")]
     let started = Instant::now();
     let test = &case.model.tests()[case.index];
-    let (verdict, warnings) = match Simulation::for_test(case.model.clone(), test) {
-        Ok(mut simulation) => (test.run(&mut simulation, |_| {}), simulation.report().warnings),
-        Err(stopped) => (Verdict::Faulted(stopped), vec![]),
+    let (verdict, warnings, coverage) = match Simulation::for_test(case.model.clone(), test) {
+        Ok(mut simulation) => {
+            (test.run(&mut simulation, |_| {}), simulation.report().warnings, Coverage::of(&simulation))
+        }
+        Err(stopped) => (Verdict::Faulted(stopped), vec![], Coverage::default()),
     };
-    Outcome { model: &case.model, test, verdict, warnings, wall: started.elapsed() }
+    Outcome { model: &case.model, test, verdict, warnings, coverage, wall: started.elapsed() }
 }
 
 impl Outcome<'_> {
