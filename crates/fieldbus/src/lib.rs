@@ -1,7 +1,6 @@
 //! Lets a real PLC or HMI run the twin. It holds no simulation logic: each request becomes a job
 //! that the simulation's own thread does between two ticks.
 
-mod machine;
 mod modbus;
 mod modbus_frame;
 mod opcua;
@@ -13,9 +12,8 @@ use std::path::PathBuf;
 
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
+use twinstep_server::Remote;
 use twinstep_sim::Model;
-
-pub use crate::machine::{Job, Machine};
 
 /// What only the command line decides.
 pub struct Access {
@@ -34,7 +32,7 @@ pub struct Servers {
 }
 
 impl Servers {
-    pub fn open(model: &Model, access: &Access, machine: &Machine) -> io::Result<Servers> {
+    pub fn open(model: &Model, access: &Access, remote: &Remote) -> io::Result<Servers> {
         if model.modbus().is_none() && model.opcua().is_none() {
             return Ok(Servers { modbus: None, opcua: None, runtime: None });
         }
@@ -44,12 +42,12 @@ impl Servers {
             if let Some(registers) = model.modbus() {
                 let listener = listen("Modbus", access.host, registers.port).await?;
                 modbus = Some(listener.local_addr()?);
-                tokio::spawn(modbus::serve(listener, machine.clone()));
+                tokio::spawn(modbus::serve(listener, remote.clone()));
             }
             if let Some(offer) = model.opcua() {
                 let listener = listen("OPC UA", access.host, offer.port).await?;
                 opcua = Some(listener.local_addr()?);
-                opcua::start(listener, model, &offer.signals, access, machine)?;
+                opcua::start(listener, model, &offer.signals, access, remote)?;
             }
             Ok::<_, io::Error>(())
         })?;

@@ -9,10 +9,11 @@ use opcua::server::node_manager::memory::{SimpleNodeManager, simple_node_manager
 use opcua::server::{ANONYMOUS_USER_TOKEN_ID, ServerBuilder, ServerEndpoint, ServerUserToken};
 use opcua::types::{NodeId, QualifiedName};
 use tokio::net::TcpListener;
+use twinstep_server::Remote;
 use twinstep_sim::Model;
 
+use crate::Access;
 use crate::opcua_values::{Values, data_type};
-use crate::{Access, Machine};
 
 const NAMESPACE: &str = "urn:twinstep:signals";
 const USER: &str = "twinstep";
@@ -24,7 +25,7 @@ pub fn start(
     model: &Model,
     names: &[String],
     access: &Access,
-    machine: &Machine,
+    remote: &Remote,
 ) -> io::Result<()> {
     let address = listener.local_addr()?;
     let namespace = NamespaceMetadata { namespace_uri: NAMESPACE.to_owned(), ..NamespaceMetadata::default() };
@@ -51,7 +52,7 @@ pub fn start(
     };
     let (server, handle) = builder.build().map_err(io::Error::other)?;
     let nodes = handle.node_managers().get_of_type::<SimpleNodeManager>().expect("it was added above");
-    let values = Values::new(names, model, machine);
+    let values = Values::new(names, model, remote);
     add_variables(
         &nodes,
         handle.get_namespace_index(NAMESPACE).expect("it was added above"),

@@ -4,13 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use opcua::types::{DataValue, NodeId, NumericRange, StatusCode, Variant, VariantScalarTypeId as Type};
-use twinstep_sim::{Change, Kind, Model, Signal, Simulation, Value};
-
-use crate::Machine;
+use twinstep_server::{Between, Remote};
+use twinstep_sim::{Kind, Model, Signal, Simulation, Value};
 
 #[derive(Clone)]
 pub struct Values {
-    machine: Machine,
+    remote: Remote,
     image: Arc<Mutex<Image>>,
 }
 
@@ -50,7 +49,7 @@ pub fn data_type(signal: Signal, model: &Model) -> NodeId {
 }
 
 impl Values {
-    pub fn new(names: &[String], model: &Model, machine: &Machine) -> Values {
+    pub fn new(names: &[String], model: &Model, remote: &Remote) -> Values {
         let variable = |name: &String| Variable {
             name: name.clone(),
             data_type: model.find_signal(name).map_or(Type::Double, |signal| scalar_type(signal, model)),
@@ -58,7 +57,7 @@ impl Values {
             value: None,
         };
         let image = Image { model: None, variables: names.iter().map(variable).collect() };
-        Values { machine: machine.clone(), image: Arc::new(Mutex::new(image)) }
+        Values { remote: remote.clone(), image: Arc::new(Mutex::new(image)) }
     }
 
     fn image(&self) -> MutexGuard<'_, Image> {
@@ -68,7 +67,7 @@ impl Values {
     pub async fn keep_fresh(self, period_ms: u64) {
         loop {
             let values = self.clone();
-            if self.machine.call(move |simulation| values.image().refresh(simulation)).await.is_none() {
+            if self.remote.ask(move |run| values.image().refresh(run.simulation())).await.is_none() {
                 return;
             }
             tokio::time::sleep(Duration::from_millis(period_ms)).await;
@@ -104,7 +103,7 @@ impl Values {
             },
         };
         let values = self.clone();
-        let done = self.machine.call(move |simulation| values.image().write(index, value, simulation));
+        let done = self.remote.ask(move |run| values.image().write(index, &value, run));
         let status = tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(done));
         status.unwrap_or(StatusCode::BadShutdown)
     }
@@ -127,16 +126,16 @@ impl Image {
         }
     }
 
-    fn write(&mut self, index: usize, value: Value, simulation: &mut Simulation) -> StatusCode {
-        self.follow_reload(simulation.model());
+    fn write(&mut self, index: usize, value: &Value, mut run: Between) -> StatusCode {
+        self.follow_reload(run.simulation().model());
         let variable = &mut self.variables[index];
         let Some(signal) = variable.signal else { return StatusCode::BadNodeIdUnknown };
-        match simulation.apply(Change::Set(signal, value)) {
+        match run.set(&variable.name, value) {
             Ok(()) => {
-                variable.value = Some(simulation.read(signal));
+                variable.value = Some(run.simulation().read(signal));
                 StatusCode::Good
             }
-            Err(_) if simulation.stopped().is_some() => StatusCode::BadDeviceFailure,
+            Err(_) if run.simulation().stopped().is_some() => StatusCode::BadDeviceFailure,
             Err(_) => StatusCode::BadOutOfRange,
         }
     }

@@ -20,12 +20,16 @@ pub struct Guard {
     is_loopback: bool,
 }
 
+/// 128 bits from the operating system, in hexadecimal.
+pub fn new_secret() -> io::Result<String> {
+    let mut secret = [0; 16];
+    getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(secret)))
+}
+
 impl Guard {
     pub fn new(listening_on: IpAddr) -> io::Result<Guard> {
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
-        let token = format!("{:032x}", u128::from_le_bytes(secret));
-        Ok(Guard { token, is_loopback: listening_on.to_canonical().is_loopback() })
+        Ok(Guard { token: new_secret()?, is_loopback: listening_on.to_canonical().is_loopback() })
     }
 
     pub fn token(&self) -> &str {

@@ -31,6 +31,7 @@ use twinstep_sim::{Model, Options, Stopped};
 
 use crate::app::App;
 use crate::guard::Guard;
+pub use crate::guard::new_secret;
 pub use crate::remote::{Between, Remote};
 use crate::scene::Scene;
 use crate::session::Session;

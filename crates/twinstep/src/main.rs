@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod fieldbus;
 mod new;
 mod progress;
 mod replay;

@@ -9,6 +9,7 @@ use twinstep_server::{Server, Setup, Speed, StartError};
 use twinstep_sim::recording::Tape;
 use twinstep_sim::{Diagnostic, Model};
 
+use crate::fieldbus::FieldbusArgs;
 use crate::scene_args::{SceneArgs, refuse_scene};
 use crate::terminal::{cannot_write, refuse, say};
 use crate::{Exit, run};
@@ -35,6 +36,8 @@ pub struct Args {
     /// Write all that `replay` and `diff` need
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    fieldbus: FieldbusArgs,
 }
 
 pub fn serve(args: &Args) -> Result<(), Exit> {
@@ -51,7 +54,8 @@ pub fn serve(args: &Args) -> Result<(), Exit> {
         options: args.scene.params.options(),
         test,
         speed: args.speed,
-        is_running: args.start,
+        // A real PLC does not wait for anyone to press Run.
+        is_running: args.start || model.modbus().is_some() || model.opcua().is_some(),
         tape: tape.transpose()?,
     };
     let server = Server::new(listener, setup).map_err(|error| match error {
@@ -61,6 +65,7 @@ pub fn serve(args: &Args) -> Result<(), Exit> {
     let stopper = server.stopper();
     // Where signals cannot be caught, they end the program as well.
     ctrlc::set_handler(stopper).ok();
+    let _fieldbus = args.fieldbus.open(&model, &server)?;
     say!(
         "Serving {} at\n\n    {}\n\nSaving a file reloads it. Ctrl-C stops.",
         model.path().display(),

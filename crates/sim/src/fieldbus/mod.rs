@@ -59,7 +59,7 @@ impl OpcUaSpec {
             }
             None => model
                 .project()
-                .variable_names()
+                .global_names()
                 .take(MAX_DEFAULT_SIGNALS)
                 .chain(model.wired_names().map(str::to_owned))
                 .collect(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use twinstep_base::{Diagnostic, Kind, Span};
+use twinstep_st::{Area, Location, Size};
 
 use super::encoding::Encoding;
 use super::registers::{Point, Registers, Table};
@@ -61,7 +62,7 @@ impl ModbusSpec {
         }
     }
 
-    pub fn build(&self, _: Span, model: &Model, loader: &mut Loader) -> Registers {
+    pub fn build(&self, span: Span, model: &Model, loader: &mut Loader) -> Registers {
         let mut registers = Registers {
             port: self.port.unwrap_or(5020),
             is_low_word_first: self.low_word_first,
@@ -73,6 +74,23 @@ impl ModbusSpec {
                 spec.place(signal, model).and_then(|(place, point)| registers.add(place, point))
             {
                 loader.report(problem.at(spec.span));
+            }
+        }
+        for (name, location) in model.project().located() {
+            let Some(signal) = model.find_signal(&name) else { continue };
+            let encoding = natural_encoding(signal, model);
+            let encoding = if location.size == Size::Long { encoding.widened() } else { encoding };
+            let place = conventional_place(location)
+                .ok_or_else(|| Diagnostic::error("its location has no Modbus address"));
+            let point = Point { name: name.clone(), signal, encoding, gain: 1.0 };
+            if let Err(problem) = place.and_then(|place| registers.add(place, point))
+                && !self.map.iter().any(|spec| model.find_signal(&spec.signal) == Some(signal))
+            {
+                let warning =
+                    Diagnostic::warning(format!("`{name}` is not offered over Modbus: {}", problem.message));
+                loader.report(
+                    warning.at(Span { end: span.start, ..span }).help("give it an address under `map:`"),
+                );
             }
         }
         registers
@@ -133,4 +151,24 @@ impl Registers {
         self.points.insert((table, first), point);
         Ok(())
     }
+}
+
+/// OpenPLC's addresses, with further blocks for the locations that it leaves out.
+fn conventional_place(Location { area, size, index, bit }: Location) -> Option<(Table, usize)> {
+    let (table, base, stride) = match (area, size) {
+        (Area::Input, Size::Bit) => (Table::DiscreteInputs, 0, 8),
+        (Area::Output, Size::Bit) => (Table::Coils, 0, 8),
+        (Area::Memory, Size::Bit) => (Table::Coils, 8192, 8),
+        (Area::Input, Size::Word) => (Table::InputRegisters, 0, 1),
+        (Area::Input, Size::Double) => (Table::InputRegisters, 2048, 2),
+        (Area::Input, Size::Long) => (Table::InputRegisters, 4096, 4),
+        (Area::Output, Size::Word) => (Table::HoldingRegisters, 0, 1),
+        (Area::Memory, Size::Word) => (Table::HoldingRegisters, 1024, 1),
+        (Area::Memory, Size::Double) => (Table::HoldingRegisters, 2048, 2),
+        (Area::Memory, Size::Long) => (Table::HoldingRegisters, 4096, 4),
+        (Area::Output, Size::Double) => (Table::HoldingRegisters, 8192, 2),
+        (Area::Output, Size::Long) => (Table::HoldingRegisters, 10240, 4),
+        (_, Size::Byte) => return None,
+    };
+    (index < 1024).then(|| (table, base + index as usize * stride + usize::from(bit)))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use twinstep_base::{Kind, Value};
 
 use super::encoding::Encoding;
-use crate::{Change, Signal, Simulation};
+use crate::{Signal, Simulation};
 
 /// One of Modbus's four address spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,8 +21,6 @@ pub enum Table {
 pub enum Refusal {
     Address,
     Value,
-    /// The run has faulted.
-    Stopped,
 }
 
 #[derive(Clone)]
@@ -79,14 +77,14 @@ impl Registers {
         Ok((first..first + count).map(register).collect())
     }
 
-    /// All or nothing. A gap takes only 0, and a number in several registers is written whole.
-    pub fn write(
+    /// The signals to set for a write. A gap takes only 0, and a number in several registers is written whole.
+    pub fn changes(
         &self,
-        simulation: &mut Simulation,
+        simulation: &Simulation,
         table: Table,
         first: u16,
         words: &[u16],
-    ) -> Result<(), Refusal> {
+    ) -> Result<Vec<(&str, Value)>, Refusal> {
         let first = usize::from(first);
         self.check_block(table, first, words.len())?;
         let (mut changes, mut at) = (vec![], 0);
@@ -109,14 +107,13 @@ impl Registers {
                 .model()
                 .convert(point.signal, &point.unscaled(bits))
                 .map_err(|_| Refusal::Value)?;
-            changes.push((point.signal, value));
+            // A master repeats its outputs in every cycle; only what changes needs a place in the log.
+            if simulation.is_forced(point.signal) || simulation.read(point.signal) != value {
+                changes.push((point.name.as_str(), value));
+            }
             at += own.len();
         }
-        // A master repeats its outputs in every cycle; only what changes needs a place in the log.
-        changes.retain(|(signal, value)| simulation.is_forced(*signal) || simulation.read(*signal) != *value);
-        changes.into_iter().try_for_each(|(signal, value)| {
-            simulation.apply(Change::Set(signal, value)).map_err(|_| Refusal::Stopped)
-        })
+        Ok(changes)
     }
 }
 

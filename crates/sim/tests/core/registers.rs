@@ -1,6 +1,7 @@
 //! Signals as Modbus sees them. python/tests has the same through real clients.
 
 use twinstep_sim::fieldbus::{Refusal, Table};
+use twinstep_sim::{Change, Simulation};
 
 use crate::scenes::{ByName, refusal, start, start_files};
 
@@ -10,12 +11,20 @@ const MAP: &str = "modbus:
     - {signal: speed, input_register: 0, type: int16, gain: 1000}
     - {signal: run, coil: 3}";
 
+fn write(run: &mut Simulation, table: Table, first: u16, words: &[u16]) -> Result<(), Refusal> {
+    let model = run.model().clone();
+    for (name, value) in model.modbus().unwrap().changes(run, table, first, words)? {
+        run.apply(Change::Set(model.signal(name).unwrap(), value)).unwrap();
+    }
+    Ok(())
+}
+
 #[test]
 fn a_real_is_an_ieee_single_with_its_high_word_first_unless_told() {
     for (order, words) in [("", [0xbfc0, 0]), ("\n  low_word_first: true", [0, 0xbfc0])] {
         let mut run = start(&format!("{MAP}{order}"));
         let model = run.model().clone();
-        model.modbus().unwrap().write(&mut run, Table::HoldingRegisters, 10, &words).unwrap();
+        write(&mut run, Table::HoldingRegisters, 10, &words).unwrap();
         assert_eq!(run.get("speed"), -1.5);
         assert_eq!(
             model.modbus().unwrap().read(&run, Table::InputRegisters, 0, 1),
@@ -27,9 +36,7 @@ fn a_real_is_an_ieee_single_with_its_high_word_first_unless_told() {
 #[test]
 fn a_bad_write_changes_nothing_and_a_repeated_one_is_not_logged() {
     let mut run = start(MAP);
-    let model = run.model().clone();
-    let mut write =
-        |table, first, words: &[u16]| model.modbus().unwrap().write(&mut run, table, first, words);
+    let mut write = |table, first, words: &[u16]| write(&mut run, table, first, words);
     assert_eq!(write(Table::HoldingRegisters, 10, &[0x4000]), Err(Refusal::Address));
     assert_eq!(write(Table::HoldingRegisters, 10, &[0x4000, 0, 7]), Err(Refusal::Address));
     assert_eq!(write(Table::HoldingRegisters, 10, &[0x7fc0, 0]), Err(Refusal::Value));
