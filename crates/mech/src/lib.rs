@@ -27,6 +27,7 @@ pub mod cloth;
 mod collide;
 mod compliant;
 mod dynamics;
+mod heap;
 mod mass;
 mod model;
 mod query;

@@ -8,7 +8,7 @@ mod solid;
 
 pub(crate) use broad::Broad;
 use parry3d_f64::bounding_volume::BoundingVolume;
-pub(crate) use patch::Outlook;
+pub(crate) use patch::{Outlook, cut};
 use patch::{Axis, Patch};
 use solid::Solid;
 
@@ -19,6 +19,9 @@ use crate::state::{Activity, Body, Manifold, Pair, Point};
 
 /// An overlap of this share of the smaller body's size counts as level.
 pub(crate) const SLOP: f64 = 1e-3;
+
+/// In slops: how far the bodies of a heap may shift before their manifold is made anew.
+pub(crate) const HEAP_REUSE: f64 = 30.0;
 
 /// Where a body is `elapsed` into the step. An island moves its own bodies; guided ones move when the step ends.
 #[inline]
@@ -44,6 +47,18 @@ impl Outlook {
 }
 
 impl Pair {
+    /// Whether they will end this step much as they stood when the manifolds were made.
+    #[inline]
+    pub(crate) fn has_barely_moved(&self, model: &Model, a: &Body, b: &Body, outlook: &Outlook) -> bool {
+        let shift = a.pose.translation - b.pose.translation + outlook.travel - self.seen.0;
+        let turn = |body: &Body, seen: Quat| {
+            let radius = model.form(body.form).radius;
+            4.0 * (body.pose.rotation - seen).length_squared() * radius * radius
+        };
+        let most = HEAP_REUSE * outlook.slop;
+        shift.length_squared() + turn(a, self.seen.1) + turn(b, self.seen.2) + outlook.sweep * outlook.sweep < most * most
+    }
+
     /// A gap that they have at least, worked out from how they have moved since they were last looked at.
     #[inline]
     pub(crate) fn least_gap(&self, a: &Body, b: &Body) -> f64 {
@@ -224,6 +239,9 @@ fn renew(manifold: &mut Manifold, patch: &Patch) {
             heir.friction += old.friction;
             heir.landing = heir.landing.max(old.landing);
         }
+    }
+    if !points.iter().any(|point| point.force > 0.0) {
+        manifold.twist = 0.0;
     }
     if count > 0 {
         (manifold.normal, manifold.is_flat) = (patch.normal, patch.is_flat);

@@ -111,5 +111,5 @@ pub(crate) fn fly(body: &mut Body, form: &Form, gravity: Vec3, step: f64) {
     for _ in 0..count {
         advance(body, form, free_motion(body, form, gravity, h), h, true);
     }
-    (body.tension, body.is_heaped, body.is_calm) = (0.0, false, true);
+    (body.tension, body.is_calm) = (0.0, true);
 }

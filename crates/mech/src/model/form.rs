@@ -68,6 +68,7 @@ pub struct Form {
     /// How far its surface moves per radian about each axis. A ball, or a wheel about its axle, sweeps nothing.
     pub(crate) sweep: Sweep,
     pub(crate) bounds: Aabb,
+    pub(crate) is_soft: bool,
     /// Over the pieces, if there are several.
     pub(crate) tree: Option<Bvh>,
 }
@@ -110,6 +111,7 @@ impl Form {
             size: half.element_sum() - half.max_element() - half.min_element(),
             sweep: sweep(&pieces),
             tree: (pieces.len() > 1).then(|| Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes)),
+            is_soft: def.colliders.iter().any(|collider| collider.material.soft.is_some()),
             def,
             pieces,
             origin,

@@ -119,10 +119,12 @@ impl Builder {
             starts,
             joints: Vec::new(),
             couplings,
+            has_soft_forms: false,
             trees: Vec::new(),
             links: Vec::new(),
             apart: BTreeMap::new(),
         };
+        model.has_soft_forms = model.forms.iter().any(|form| form.is_soft);
         joints.into_iter().for_each(|def| model.add_joint(def));
         for (index, coupling) in model.couplings.iter().enumerate() {
             coupling.terms.iter().for_each(|(joint, _)| model.couplings_at[joint.index()].push(index as u32));
@@ -146,6 +148,7 @@ pub struct Model {
     pub starts: Vec<Start>,
     pub joints: Vec<Joint>,
     pub couplings: Vec<Coupling>,
+    pub(crate) has_soft_forms: bool,
     pub(crate) trees: Vec<Tree>,
     pub(crate) links: Vec<Link>,
     link_of: Vec<Option<u32>>,

@@ -34,6 +34,8 @@ pub struct Manifold {
     pub normal_impulse: f64,
     /// On `a`, friction included, over the last step.
     pub impulse: Vec3,
+    /// In a heap: the torque of friction about the normal, in the last substep.
+    pub(crate) twist: f64,
     pub(crate) slots: [Point; 4],
 }
 

@@ -6,6 +6,7 @@ use crate::algebra::Spatial;
 use crate::collide::{Narrow, Outlook};
 use crate::compliant::Compliant;
 use crate::dynamics::{Mover, Substep, TreeWork, free, move_tree};
+use crate::heap::Heap;
 use crate::model::Model;
 use crate::rows::{ContactRows, Frames, Inertias, JointRows, Law};
 use crate::solver::{Outcome, Problem, Solver};
@@ -24,6 +25,7 @@ pub(crate) struct Work {
     pub contacts: ContactRows,
     pub problem: Problem,
     solver: Solver,
+    pub heap: Heap,
     pub compliant: Compliant,
 }
 
@@ -40,6 +42,7 @@ impl Work {
             contacts: ContactRows::default(),
             problem: Problem::default(),
             solver: Solver::default(),
+ heap: Heap::default(),
             compliant: Compliant::default(),
         }
     }

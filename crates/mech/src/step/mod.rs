@@ -1,6 +1,7 @@
 //! One step of the whole world.
 
 mod advance;
+mod heaps;
 mod island;
 mod pace;
 mod sleep;
@@ -21,6 +22,7 @@ pub struct Scratch {
     pub(crate) broad: Broad,
     pub(crate) survey: survey::Survey,
     islands: island::Islands,
+    heaps: heaps::Heaps,
     pub(crate) work: Work,
 }
 
@@ -30,6 +32,7 @@ impl Scratch {
             broad: Broad::default(),
             survey: survey::Survey::default(),
             islands: island::Islands::new(model),
+            heaps: heaps::Heaps::default(),
             work: Work::new(model),
         }
     }
@@ -56,12 +59,15 @@ pub fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<(
     scratch.islands.start(state);
     scratch.work.start(state);
     while let Some(island) = scratch.islands.next(model, state) {
-        scratch.work.advance(model, state, island);
-        island.bodies.iter().try_for_each(|&id| check(state, id))?;
+        match crate::heap::substeps(model, state, island) {
+            Some(substeps) if !island.pairs.is_empty() => scratch.heaps.add(island, substeps),
+            _ => scratch.work.advance(model, state, island),
+        }
     }
+    scratch.heaps.advance(model, state, &mut scratch.work);
     state.counts.unconverged = state.counts.unconverged.min(unconverged + 1);
     finish(model, state, scratch);
-    Ok(())
+    state.listed.iter().try_for_each(|&id| check(state, id))
 }
 
 #[inline]

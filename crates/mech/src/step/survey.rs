@@ -5,7 +5,7 @@
 
 use crate::BodyId;
 use crate::algebra::Spatial;
-use crate::collide::{Broad, Narrow, Outlook, SLOP};
+use crate::collide::{Broad, HEAP_REUSE, Narrow, Outlook, SLOP};
 use crate::dynamics::Substep;
 use crate::model::{JointKind, Model};
 use crate::rows::Law;
@@ -103,12 +103,19 @@ impl Survey {
         if pair.surveyed == state.counts.steps {
             return;
         }
+        let was_live = pair.is_live && pair.surveyed + 1 == state.counts.steps;
         (pair.surveyed, pair.lease, pair.is_live) = (state.counts.steps, 0, false);
         let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
-        let outlook = Outlook::of(model, a, b, model.settings.step);
+        let mut outlook = Outlook::of(model, a, b, model.settings.step);
+        let is_heaped = (a.is_heaped || !a.is_dynamic()) && (b.is_heaped || !b.is_dynamic());
+        if is_heaped && was_live && !pair.manifolds.is_empty() && pair.has_barely_moved(model, a, b, &outlook) {
+            pair.is_live = true;
+            return pair.manifolds.iter_mut().for_each(Manifold::clear_impulse);
+        }
         if pair.least_gap(a, b) > outlook.margin(pair.axis) {
             return pair.manifolds.clear();
         }
+        outlook.reach += if is_heaped { HEAP_REUSE * outlook.slop } else { 0.0 };
         pair.manifolds.iter_mut().for_each(Manifold::clear_impulse);
         pair.is_live = narrow.update(model, &state.bodies, pair, 0.0, &outlook);
         if !pair.is_live {

@@ -1,0 +1,66 @@
+//! Which islands are heaps.
+
+use crate::BodyId;
+use crate::model::Model;
+use crate::state::State;
+use crate::step::Island;
+
+/// In m/s: how fast a body's rim must go round a level axis for it to count as tumbling.
+const TUMBLING: f64 = 0.1;
+/// A body with this many dynamic neighbours is in a crowd, though it may not touch them yet.
+const CROWD: usize = 4;
+/// Above this, a tidy block of bodies is too much for the exact solver.
+const MOST_EXACT: usize = 200;
+/// Up to `MOST_EXACT` bodies whose masses differ by more than this are solved exactly.
+const MOST_UNEVEN: f64 = 30.0;
+/// A substep is this share of `√(size / g)`, which keeps the sag of a layer below a thousandth of its size.
+const PACE: f64 = 0.036;
+
+/// How many substeps an island needs as a heap, or `None` if it is to be solved exactly. Marks its bodies.
+pub(crate) fn substeps(model: &Model, state: &mut State, island: &Island) -> Option<u32> {
+    let substeps = is_heap(model, state, island).then(|| count(model, state, island)).flatten();
+    for id in &island.bodies {
+        let body = &mut state.bodies[id.index()];
+        body.is_heaped = substeps.is_some();
+        body.tension = if body.is_heaped { 0.0 } else { body.tension };
+    }
+    substeps
+}
+
+fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
+    if !island.is_loose() || model.settings.substeps_per_contact.is_some() || state.body_count() < model.settings.heap_size {
+        return false;
+    }
+    let (size, up) = (island.bodies.len(), state.gravity.normalize_or_zero());
+    let neighbours = |id: BodyId| state.pairs_of(id).filter(|pair| state.body(pair.other(id)).is_dynamic()).count();
+    let starts_one = |&id: &BodyId| {
+        let body = state.body(id);
+        let rim = body.motion.angular.reject_from_normalized(up) * model.form(body.form).radius;
+        let is_large = size >= model.settings.heap_size;
+        match body.is_heaped {
+            true => is_large || neighbours(id) >= CROWD / 2,
+            false => rim.length_squared() > TUMBLING * TUMBLING && (is_large || neighbours(id) >= CROWD),
+        }
+    };
+    let is_block = size > MOST_EXACT.max(model.settings.heap_size) && island.pairs.len() > 5 * size / 2;
+    is_block || island.bodies.iter().any(starts_one)
+}
+
+fn count(model: &Model, state: &State, island: &Island) -> Option<u32> {
+    let (mut lightest, mut heaviest, mut smallest) = (f64::INFINITY, 0.0f64, f64::INFINITY);
+    for body in island.bodies.iter().map(|&id| state.body(id)) {
+        (lightest, heaviest) = (lightest.min(body.mass), heaviest.max(body.mass));
+        smallest = smallest.min(model.form(body.form).size);
+    }
+    let is_soft = |&pair: &u32| {
+        let pair = &state.pairs[pair as usize];
+        [pair.a, pair.b].iter().any(|&id| model.form(state.body(id).form).is_soft)
+    };
+    let is_uneven = heaviest > MOST_UNEVEN * lightest && island.bodies.len() <= MOST_EXACT;
+    if is_uneven || (model.has_soft_forms && island.pairs.iter().any(is_soft)) {
+        return None;
+    }
+    let weight = state.gravity.length().max(9.81) * (0.25 * heaviest / lightest).clamp(1.0, 100.0);
+    let longest = (PACE * (smallest / weight).sqrt()).min(2.5 * model.settings.max_substep);
+    Some((model.settings.step / longest + 0.999).clamp(1.0, 1e5) as u32)
+}
