@@ -26,7 +26,8 @@ fn scene(count: usize, step: f64) -> Scene {
     let (side, pitch) = ((count as f64 / 10.0).sqrt().ceil() as usize, 0.22);
     let (inner, mut random) = (0.5 * pitch * side as f64 + 0.02, Random::new(1, "bin"));
     let mut place = |index: usize| {
-        let cell = Vec3::new((index % side) as f64, (index / side / side) as f64, (index / side % side) as f64);
+        let cell =
+            Vec3::new((index % side) as f64, (index / side / side) as f64, (index / side % side) as f64);
         let turn = Vec3::from_array([(); 3].map(|()| 4.0 * random.uniform() - 2.0));
         Pose::from_parts((cell + 0.5) * pitch - Vec3::new(inner - 0.02, -0.1, inner - 0.02), rotation(turn))
     };
@@ -43,7 +44,9 @@ type World = Box<dyn FnMut(Option<&mut Vec<Pose>>)>;
 
 fn ours(scene: &Scene) -> World {
     let mut builder = Builder::new(Settings::with_step(scene.step));
-    let mut add = |kind, pose: Pose, half| builder.add_body(FormDef::new(kind, Collider::new(Shape::Box { half }), 1.0), pose, Spatial::ZERO);
+    let mut add = |kind, pose: Pose, half| {
+        builder.add_body(FormDef::new(kind, Collider::new(Shape::Box { half }), 1.0), pose, Spatial::ZERO)
+    };
     scene.walls.iter().for_each(|&(pose, half)| _ = add(BodyKind::Static, pose, half));
     let boxes: Vec<_> = scene.boxes.iter().map(|&pose| add(BodyKind::Dynamic, pose, HALF)).collect();
     let model = builder.build();
@@ -58,10 +61,16 @@ fn theirs(scene: &Scene) -> World {
     let mut world = rapier::PhysicsWorld::new();
     world.integration_parameters.dt = scene.step;
     let mut add = |body: rapier::RigidBodyBuilder, pose: Pose, half: Vec3| {
-        world.insert(body.pose(pose), rapier::ColliderBuilder::cuboid(half.x, half.y, half.z).mass(1.0).friction(0.5)).0
+        world
+            .insert(
+                body.pose(pose),
+                rapier::ColliderBuilder::cuboid(half.x, half.y, half.z).mass(1.0).friction(0.5),
+            )
+            .0
     };
     scene.walls.iter().for_each(|&(pose, half)| _ = add(rapier::RigidBodyBuilder::fixed(), pose, half));
-    let boxes: Vec<_> = scene.boxes.iter().map(|&pose| add(rapier::RigidBodyBuilder::dynamic(), pose, HALF)).collect();
+    let boxes: Vec<_> =
+        scene.boxes.iter().map(|&pose| add(rapier::RigidBodyBuilder::dynamic(), pose, HALF)).collect();
     Box::new(move |poses| match poses {
         None => world.step(),
         Some(poses) => poses.extend(boxes.iter().map(|&id| *world.bodies[id].position())),
@@ -70,9 +79,13 @@ fn theirs(scene: &Scene) -> World {
 
 /// By Parry's own query, the same for both.
 fn deepest_overlap(scene: &Scene, boxes: &[Pose]) -> f64 {
-    let depth = |a: &Pose, b: &Pose, half: Vec3| contact(a, &Cuboid::new(HALF), b, &Cuboid::new(half), 0.0).unwrap().map_or(0.0, |c| -c.dist);
+    let depth = |a: &Pose, b: &Pose, half: Vec3| {
+        contact(a, &Cuboid::new(HALF), b, &Cuboid::new(half), 0.0).unwrap().map_or(0.0, |c| -c.dist)
+    };
     let of_box = |(index, pose): (usize, &Pose)| {
-        let near = boxes[..index].iter().filter(|other| other.translation.distance(pose.translation) < 2.0 * HALF.length());
+        let near = boxes[..index]
+            .iter()
+            .filter(|other| other.translation.distance(pose.translation) < 2.0 * HALF.length());
         let others = near.map(|&other| (other, HALF)).chain(scene.walls.iter().copied());
         others.map(|(other, half)| depth(pose, &other, half)).fold(0.0, f64::max)
     };
@@ -81,16 +94,22 @@ fn deepest_overlap(scene: &Scene, boxes: &[Pose]) -> f64 {
 
 /// The time that this thread has run, where Linux tells it, which other load disturbs less than it does the clock.
 fn seconds_run(start: Instant) -> f64 {
-    let nanos = std::fs::read_to_string("/proc/thread-self/schedstat").ok().and_then(|text| text.split(' ').next()?.parse::<f64>().ok());
+    let nanos = std::fs::read_to_string("/proc/thread-self/schedstat")
+        .ok()
+        .and_then(|text| text.split(' ').next()?.parse::<f64>().ok());
     nanos.map_or_else(|| start.elapsed().as_secs_f64(), |nanos| nanos * 1e-9)
 }
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let number = |index: usize, usual: f64| arguments.get(index).map_or(usual, |text| text.parse().expect("a number"));
-    let (scene, looks) = (scene(number(0, 1000.0) as usize, number(1, 4.0) * 1e-3), (number(2, 2.0) / LOOK_EVERY).round());
+    let number =
+        |index: usize, usual: f64| arguments.get(index).map_or(usual, |text| text.parse().expect("a number"));
+    let (scene, looks) =
+        (scene(number(0, 1000.0) as usize, number(1, 4.0) * 1e-3), (number(2, 2.0) / LOOK_EVERY).round());
     let engines = [("twinstep", ours as fn(&Scene) -> World), ("rapier", theirs)];
-    for (name, make) in engines.into_iter().filter(|(name, _)| arguments.get(3).is_none_or(|only| only == name)) {
+    for (name, make) in
+        engines.into_iter().filter(|(name, _)| arguments.get(3).is_none_or(|only| only == name))
+    {
         let (mut world, start, steps) = (make(&scene), Instant::now(), (LOOK_EVERY / scene.step).round());
         let (mut seconds, mut deepest, mut last) = (0.0, 0.0f64, 0.0);
         for _ in 0..looks as usize {
@@ -102,6 +121,9 @@ fn main() {
             last = deepest_overlap(&scene, &poses);
             deepest = deepest.max(last);
         }
-        println!(r#"{{"engine": "{name}", "step_s": {:e}, "deepest_m": {deepest:.5}, "at_end_m": {last:.5}}}"#, seconds / (looks * steps));
+        println!(
+            r#"{{"engine": "{name}", "step_s": {:e}, "deepest_m": {deepest:.5}, "at_end_m": {last:.5}}}"#,
+            seconds / (looks * steps)
+        );
     }
 }

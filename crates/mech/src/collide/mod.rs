@@ -8,8 +8,8 @@ mod solid;
 
 pub(crate) use broad::Broad;
 use parry3d_f64::bounding_volume::BoundingVolume;
-pub(crate) use patch::{Outlook, cut};
 use patch::{Axis, Patch};
+pub(crate) use patch::{Outlook, cut};
 use solid::Solid;
 
 use crate::algebra::{Mat3, Pose, Quat, Vec3, drifted};
@@ -56,7 +56,8 @@ impl Pair {
             4.0 * (body.pose.rotation - seen).length_squared() * radius * radius
         };
         let most = HEAP_REUSE * outlook.slop;
-        shift.length_squared() + turn(a, self.seen.1) + turn(b, self.seen.2) + outlook.sweep * outlook.sweep < most * most
+        shift.length_squared() + turn(a, self.seen.1) + turn(b, self.seen.2) + outlook.sweep * outlook.sweep
+            < most * most
     }
 
     /// A gap that they have at least, worked out from how they have moved since they were last looked at.

@@ -29,7 +29,11 @@ impl Spring {
     pub fn new(h: f64) -> Spring {
         let firmness = STIFFNESS * (2.0 * DAMPING + STIFFNESS);
         let wide = |value: f64| Wide::splat(value as f32);
-        Spring { per_h: wide(1.0 / h), rate: wide(STIFFNESS / (2.0 * DAMPING + STIFFNESS) / h), share: wide(firmness / (1.0 + firmness)) }
+        Spring {
+            per_h: wide(1.0 / h),
+            rate: wide(STIFFNESS / (2.0 * DAMPING + STIFFNESS) / h),
+            share: wide(firmness / (1.0 + firmness)),
+        }
     }
 }
 
@@ -109,25 +113,37 @@ impl Gathered {
         let (mut guided, mut running) = (Spatial::ZERO, Spatial::ZERO);
         for (side, id) in [pair.a, pair.b].into_iter().enumerate() {
             let (body, mover) = (state.body(id), &movers[id.index()]);
-            let (slot, ease, axes) = if body.is_dynamic() { (mover.block, mover.ease, &mover.turn_ease) } else { (0, 0.0, &Mat3::ZERO) };
+            let (slot, ease, axes) = if body.is_dynamic() {
+                (mover.block, mover.ease, &mover.turn_ease)
+            } else {
+                (0, 0.0, &Mat3::ZERO)
+            };
             self.slots[side][lane] = slot;
             set(&mut self.inverse_masses[side], ease * ease);
             (0..3).for_each(|axis| self.eases[side][axis].set_lane(lane, axes.col(axis)));
             if slot == 0 {
-                let about_a = |motion: Spatial| if side == 0 { motion } else { -motion.motion_at(pair.seen.0) };
+                let about_a =
+                    |motion: Spatial| if side == 0 { motion } else { -motion.motion_at(pair.seen.0) };
                 (guided, running) = (about_a(body.motion), about_a(body.surface.rotated(body.pose.rotation)));
             }
         }
         if guided != Spatial::ZERO || running != Spatial::ZERO {
             let parts = [guided.angular, guided.linear, running.angular, running.linear];
-            self.carried.get_or_insert_default().iter_mut().zip(parts).for_each(|(wide, part)| wide.set_lane(lane, part));
+            self.carried
+                .get_or_insert_default()
+                .iter_mut()
+                .zip(parts)
+                .for_each(|(wide, part)| wide.set_lane(lane, part));
         }
         self.normal.set_lane(lane, manifold.normal);
         self.offset.set_lane(lane, pair.seen.0);
         let mut friction = Vec3::ZERO;
         for (index, point) in manifold.slots.iter().enumerate() {
             self.arms[index].set_lane(lane, point.arm);
-            set(&mut self.gaps[index], if index < usize::from(manifold.count) { point.gap } else { FAR.into() });
+            set(
+                &mut self.gaps[index],
+                if index < usize::from(manifold.count) { point.gap } else { FAR.into() },
+            );
             set(&mut self.forces[index], point.force);
             friction += point.friction;
         }
@@ -137,7 +153,8 @@ impl Gathered {
         set(&mut self.friction, law.friction);
         set(&mut self.restitution, law.restitution);
         set(&mut self.radius, model.form(state.body(pair.a).form).radius);
-        (self.sources[lane], self.len, self.count) = (source, self.len + 1, self.count.max(manifold.count.into()));
+        (self.sources[lane], self.len, self.count) =
+            (source, self.len + 1, self.count.max(manifold.count.into()));
     }
 
     #[inline]
@@ -161,7 +178,12 @@ impl Gathered {
         };
         let linear = self.inverse_masses[0] + self.inverse_masses[1];
         let along = |arm: Wide3, direction: Wide3, impulse: Wide, drift: Wide3| {
-            row([arm.cross(direction), (arm + self.offset).cross(direction)], linear, impulse, drift.dot(direction))
+            row(
+                [arm.cross(direction), (arm + self.offset).cross(direction)],
+                linear,
+                impulse,
+                drift.dot(direction),
+            )
         };
 
         // Friction acts where the points are that touch, or will first.
@@ -195,7 +217,12 @@ impl Gathered {
         for index in 0..self.count {
             let (arm, gap) = (self.arms[index], self.gaps[index]);
             batch.rows[index] = along(arm, normal, self.forces[index] * h, guided + guided_spin.cross(arm));
-            batch.points[index] = Points { start: gap, gap, rebound: Wide::ZERO, lever: (arm - middle).dot(arm - middle).sqrt() };
+            batch.points[index] = Points {
+                start: gap,
+                gap,
+                rebound: Wide::ZERO,
+                lever: (arm - middle).dot(arm - middle).sqrt(),
+            };
         }
         if batch.is_bouncy {
             let bodies = batch.gather(speeds);
@@ -231,7 +258,8 @@ impl Batch {
     /// Gives the bodies a linear impulse, and writes them back.
     #[inline(always)]
     fn scatter(&self, [mut a, mut b]: [WideSix; 2], impulse: Wide3, speeds: &mut [Six]) {
-        (a.linear, b.linear) = (a.linear + impulse * self.inverse_masses[0], b.linear - impulse * self.inverse_masses[1]);
+        (a.linear, b.linear) =
+            (a.linear + impulse * self.inverse_masses[0], b.linear - impulse * self.inverse_masses[1]);
         a.scatter(speeds, &self.slots[0]);
         b.scatter(speeds, &self.slots[1]);
     }
@@ -243,18 +271,24 @@ impl Batch {
             total += row.impulse;
         }
         self.sliding.iter().for_each(|row| row.turn(&mut bodies, row.impulse));
-        let friction = self.tangents[0] * self.sliding[0].impulse + self.tangents[1] * self.sliding[1].impulse;
+        let friction =
+            self.tangents[0] * self.sliding[0].impulse + self.tangents[1] * self.sliding[1].impulse;
         self.scatter(bodies, self.normal * total + friction, speeds);
     }
 
     /// Solves the normal rows in turn, and returns the sum of the changes. `law` gives the impulse that a point
     /// wants from its row and its speed.
     #[inline(always)]
-    fn solve_normals(&mut self, bodies: &mut [WideSix; 2], law: impl Fn(&Row, &Points, Wide) -> Wide) -> Wide {
+    fn solve_normals(
+        &mut self,
+        bodies: &mut [WideSix; 2],
+        law: impl Fn(&Row, &Points, Wide) -> Wide,
+    ) -> Wide {
         let linear = self.normal.dot(bodies[0].linear - bodies[1].linear);
         let (inverse_mass, mut total) = (self.inverse_masses[0] + self.inverse_masses[1], Wide::ZERO);
         for (row, point) in self.rows.iter_mut().zip(&self.points).take(self.count) {
-            let impulse = law(row, point, row.speed(bodies, linear + total * inverse_mass)).fast_max(Wide::ZERO);
+            let impulse =
+                law(row, point, row.speed(bodies, linear + total * inverse_mass)).fast_max(Wide::ZERO);
             row.turn(bodies, impulse - row.impulse);
             (total, row.impulse) = (total + (impulse - row.impulse), impulse);
         }
@@ -288,7 +322,8 @@ impl Batch {
         }
         let [first, second, twist] = &mut self.sliding;
         let most = grip * self.friction;
-        let torque = (twist.impulse - twist.mass * twist.speed(&bodies, Wide::ZERO)).fast_min(most).fast_max(-most);
+        let torque =
+            (twist.impulse - twist.mass * twist.speed(&bodies, Wide::ZERO)).fast_min(most).fast_max(-most);
         twist.turn(&mut bodies, torque - twist.impulse);
         twist.impulse = torque;
 
@@ -301,8 +336,13 @@ impl Batch {
         first.turn(&mut bodies, changes[0]);
         second.turn(&mut bodies, changes[1]);
         (first.impulse, second.impulse) = (x * share, y * share);
-        self.totals = [self.totals[0] + load, self.totals[1] + first.impulse, self.totals[2] + second.impulse];
-        self.scatter(bodies, self.normal * total + self.tangents[0] * changes[0] + self.tangents[1] * changes[1], speeds);
+        self.totals =
+            [self.totals[0] + load, self.totals[1] + first.impulse, self.totals[2] + second.impulse];
+        self.scatter(
+            bodies,
+            self.normal * total + self.tangents[0] * changes[0] + self.tangents[1] * changes[1],
+            speeds,
+        );
     }
 
     /// Sends off what has landed. The forces that it leaves for the next step are those without the bounce.
@@ -310,10 +350,15 @@ impl Batch {
         if !self.is_bouncy {
             return;
         }
-        let (mut bodies, before, has_met) = (self.gather(speeds), self.rows, self.totals[0].simd_gt(Wide::ZERO));
+        let (mut bodies, before, has_met) =
+            (self.gather(speeds), self.rows, self.totals[0].simd_gt(Wide::ZERO));
         let total = self.solve_normals(&mut bodies, |row, point, speed| {
             let wanted = (row.mass * (point.rebound - speed)).fast_max(Wide::ZERO);
-            row.impulse + (has_met & point.rebound.simd_gt(Wide::ZERO) & point.gap.simd_lt(point.rebound * 1e-3) & wanted)
+            row.impulse
+                + (has_met
+                    & point.rebound.simd_gt(Wide::ZERO)
+                    & point.gap.simd_lt(point.rebound * 1e-3)
+                    & wanted)
         });
         self.scatter(bodies, self.normal * total, speeds);
         (self.rows, self.totals[0]) = (before, self.totals[0] + total);
@@ -322,11 +367,16 @@ impl Batch {
     pub fn store(&self, state: &mut State, h: f64) {
         let per_h = Wide::splat((1.0 / h) as f32);
         let load = self.rows.iter().fold(Wide::splat(1e-30), |sum, row| sum + row.impulse);
-        let friction = (self.tangents[0] * self.sliding[0].impulse + self.tangents[1] * self.sliding[1].impulse) * (Wide::ONE / load);
-        let impulse = self.normal * self.totals[0] + self.tangents[0] * self.totals[1] + self.tangents[1] * self.totals[2];
+        let friction = (self.tangents[0] * self.sliding[0].impulse
+            + self.tangents[1] * self.sliding[1].impulse)
+            * (Wide::ONE / load);
+        let impulse = self.normal * self.totals[0]
+            + self.tangents[0] * self.totals[1]
+            + self.tangents[1] * self.totals[2];
         for (lane, &(pair, manifold)) in self.sources[..self.len].iter().enumerate() {
             let of = |wide: Wide| f64::from(wide.as_array()[lane]);
-            let (manifold, friction) = (&mut state.pairs[pair as usize].manifolds[manifold as usize], friction.lane(lane));
+            let (manifold, friction) =
+                (&mut state.pairs[pair as usize].manifolds[manifold as usize], friction.lane(lane));
             manifold.normal_impulse += of(self.totals[0]);
             manifold.impulse += impulse.lane(lane);
             manifold.twist = of(self.sliding[2].impulse) * of(per_h);

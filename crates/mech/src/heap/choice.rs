@@ -28,11 +28,15 @@ pub(crate) fn substeps(model: &Model, state: &mut State, island: &Island) -> Opt
 }
 
 fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
-    if !island.is_loose() || model.settings.substeps_per_contact.is_some() || state.body_count() < model.settings.heap_size {
+    if !island.is_loose()
+        || model.settings.substeps_per_contact.is_some()
+        || state.body_count() < model.settings.heap_size
+    {
         return false;
     }
     let (size, up) = (island.bodies.len(), state.gravity.normalize_or_zero());
-    let neighbours = |id: BodyId| state.pairs_of(id).filter(|pair| state.body(pair.other(id)).is_dynamic()).count();
+    let neighbours =
+        |id: BodyId| state.pairs_of(id).filter(|pair| state.body(pair.other(id)).is_dynamic()).count();
     let starts_one = |&id: &BodyId| {
         let body = state.body(id);
         let rim = body.motion.angular.reject_from_normalized(up) * model.form(body.form).radius;

@@ -86,7 +86,8 @@ impl Six {
 
     #[inline]
     pub fn new(linear: Vec3, angular: Vec3) -> Six {
-        Six([linear, angular].map(|part| f32x4::from_array([part.x as f32, part.y as f32, part.z as f32, 0.0])))
+        Six([linear, angular]
+            .map(|part| f32x4::from_array([part.x as f32, part.y as f32, part.z as f32, 0.0])))
     }
 
     #[inline]

@@ -62,7 +62,15 @@ impl Work {
 }
 
 impl Heap {
-    fn load_bodies(&mut self, model: &Model, state: &State, bodies: &[BodyId], length: f64, substeps: u32, movers: &mut [Mover]) {
+    fn load_bodies(
+        &mut self,
+        model: &Model,
+        state: &State,
+        bodies: &[BodyId],
+        length: f64,
+        substeps: u32,
+        movers: &mut [Mover],
+    ) {
         for list in [&mut self.speeds, &mut self.gains, &mut self.moves, &mut self.unhindered] {
             list.clear();
             list.resize(bodies.len() + 1, Six::ZERO);
@@ -71,7 +79,9 @@ impl Heap {
             let (body, mover) = (state.body(id), &mut movers[id.index()]);
             free::prepare(body, model.form(body.form), state.gravity, length, mover);
             mover.block = slot as u32;
-            let whiten = |motion: Spatial| Six::new(motion.linear, into_axes(&mover.turn_ease, motion.angular) * body.moments);
+            let whiten = |motion: Spatial| {
+                Six::new(motion.linear, into_axes(&mover.turn_ease, motion.angular) * body.moments)
+            };
             self.speeds[slot] = whiten(body.motion);
             self.gains[slot] = whiten((mover.free - body.motion) * (1.0 / f64::from(substeps)));
         }
@@ -114,7 +124,9 @@ impl Heap {
     fn solve(&mut self, substeps: u32, h: f64) {
         let spring = Spring::new(h);
         for substep in 0..substeps {
-            for ((speed, unhindered), gain) in self.speeds.iter_mut().zip(&mut self.unhindered).zip(&self.gains) {
+            for ((speed, unhindered), gain) in
+                self.speeds.iter_mut().zip(&mut self.unhindered).zip(&self.gains)
+            {
                 // What the contacts did in the last substep is the first guess for this one.
                 let guess = if substep == 0 { Six::ZERO } else { *speed - *unhindered };
                 *unhindered = *speed + *gain;
@@ -124,18 +136,31 @@ impl Heap {
                 self.batches.iter().for_each(|batch| batch.warm_start(&mut self.speeds));
             }
             self.batches.iter_mut().for_each(|batch| batch.push_apart(&mut self.speeds, &spring));
-            self.moves.iter_mut().zip(&self.speeds).for_each(|(moved, &speed)| *moved = *moved + speed * h as f32);
+            self.moves
+                .iter_mut()
+                .zip(&self.speeds)
+                .for_each(|(moved, &speed)| *moved = *moved + speed * h as f32);
             let elapsed = (h * f64::from(substep + 1)) as f32;
-            self.batches.iter_mut().for_each(|batch| batch.relax(&mut self.speeds, &self.moves, &spring, elapsed));
+            self.batches
+                .iter_mut()
+                .for_each(|batch| batch.relax(&mut self.speeds, &self.moves, &spring, elapsed));
         }
         self.batches.iter_mut().for_each(|batch| batch.bounce(&mut self.speeds));
     }
 
-    fn store_bodies(&self, model: &Model, state: &mut State, bodies: &[BodyId], length: f64, movers: &[Mover]) {
+    fn store_bodies(
+        &self,
+        model: &Model,
+        state: &mut State,
+        bodies: &[BodyId],
+        length: f64,
+        movers: &[Mover],
+    ) {
         for (slot, &id) in (1..).zip(bodies) {
             let (body, ease) = (&mut state.bodies[id.index()], &movers[id.index()].turn_ease);
             let motion = |(linear, angular): (Vec3, Vec3)| Spatial { linear, angular: ease * angular };
-            let (new, moved, form) = (motion(self.speeds[slot].split()), motion(self.moves[slot].split()), model.form(body.form));
+            let (new, moved, form) =
+                (motion(self.speeds[slot].split()), motion(self.moves[slot].split()), model.form(body.form));
             body.swept += form.sweep_speed(&body.pose, &moved);
             body.acceleration = (new - body.motion) * (1.0 / length);
             (body.pose, body.motion, body.is_calm) = (drifted(&body.pose, moved, 1.0), new, false);

@@ -47,18 +47,37 @@ struct Cutter {
 }
 
 pub(super) fn decompose(mesh: &Mesh) -> Vec<Arc<Polytope>> {
-    let Ok(surface) = TriMesh::new(mesh.points().to_vec(), mesh.triangles().to_vec()) else { return Vec::new() };
+    let Ok(surface) = TriMesh::new(mesh.points().to_vec(), mesh.triangles().to_vec()) else {
+        return Vec::new();
+    };
     let (bounds, size) = (mesh.bounds(), mesh.bounds().extents().length());
     let cutter = Cutter { surface, size };
-    let corner = |bits: usize| Vec3::select([1, 2, 4].map(|bit| bits & bit > 0).into(), bounds.maxs + 0.01 * size, bounds.mins - 0.01 * size);
+    let corner = |bits: usize| {
+        Vec3::select(
+            [1, 2, 4].map(|bit| bits & bit > 0).into(),
+            bounds.maxs + 0.01 * size,
+            bounds.mins - 0.01 * size,
+        )
+    };
     let sides = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
-    let faces = mesh.corners().map(|[a, b, c]| Face { corners: vec![a, b, c], normal: (b - a).cross(c - a).normalize() });
-    let mut cells = Vec::from_iter(cutter.cell(sides.map(|side| side.map(corner).to_vec()).to_vec(), faces.collect()));
+    let faces = mesh
+        .corners()
+        .map(|[a, b, c]| Face { corners: vec![a, b, c], normal: (b - a).cross(c - a).normalize() });
+    let mut cells =
+        Vec::from_iter(cutter.cell(sides.map(|side| side.map(corner).to_vec()).to_vec(), faces.collect()));
     for _ in 0..4 * MOST_PIECES {
         let deepest = (0..cells.len()).max_by(|&a, &b| cells[a].depth.total_cmp(&cells[b].depth));
-        let Some(index) = deepest.filter(|&index| cells[index].depth > TOLERANCE * size && cells.len() < MOST_PIECES) else { break };
+        let Some(index) =
+            deepest.filter(|&index| cells[index].depth > TOLERANCE * size && cells.len() < MOST_PIECES)
+        else {
+            break;
+        };
         let cell = cells.swap_remove(index);
-        cells.extend([1.0, -1.0].into_iter().filter_map(|side| cutter.half(&cell, cell.plane.0 * side, cell.plane.1 * side)));
+        cells.extend(
+            [1.0, -1.0]
+                .into_iter()
+                .filter_map(|side| cutter.half(&cell, cell.plane.0 * side, cell.plane.1 * side)),
+        );
     }
     cells.iter().filter_map(|cell| Polytope::around(&cell.points)).map(Arc::new).collect()
 }
@@ -67,7 +86,9 @@ impl Cutter {
     /// The part of a cell behind a plane. A face in the plane goes to the side that its solid is on.
     fn half(&self, cell: &Cell, normal: Vec3, offset: f64) -> Option<Cell> {
         // STL files hold single precision, so faces are only this flat.
-        let height = |point: Vec3| Some(normal.dot(point) - offset).filter(|height| height.abs() > 2e-6 * self.size).unwrap_or(0.0);
+        let height = |point: Vec3| {
+            Some(normal.dot(point) - offset).filter(|height| height.abs() > 2e-6 * self.size).unwrap_or(0.0)
+        };
         let mut spare = Vec::new();
         let mut behind = |corners: &Vec<Vec3>| {
             let mut corners = corners.iter().any(|&corner| height(corner) < 0.0).then(|| corners.clone())?;
@@ -75,9 +96,11 @@ impl Cutter {
             Some(corners)
         };
         let mut walls: Vec<_> = cell.walls.iter().filter_map(&mut behind).collect();
-        let mut rim: Vec<Vec3> = walls.iter().flatten().copied().filter(|&corner| height(corner) == 0.0).collect();
+        let mut rim: Vec<Vec3> =
+            walls.iter().flatten().copied().filter(|&corner| height(corner) == 0.0).collect();
         let (centre, (u, v)) = (rim.iter().sum::<Vec3>() / rim.len() as f64, normal.any_orthonormal_pair());
-        let angle = |corner: &Vec3| twinstep_base::math::atan2((corner - centre).dot(v), (corner - centre).dot(u));
+        let angle =
+            |corner: &Vec3| twinstep_base::math::atan2((corner - centre).dot(v), (corner - centre).dot(u));
         rim.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
         rim.dedup_by(|a, b| a.distance(*b) < 1e-9 * self.size);
         walls.extend((rim.len() >= 3).then_some(rim));
@@ -93,21 +116,34 @@ impl Cutter {
         let centre = mean(&walls.concat());
         let is_solid = |corner: &Vec3| self.is_inside(corner.move_towards(centre, 3e-5 * self.size));
         let corners = walls.iter().flatten().copied().filter(is_solid);
-        let (points, triangles) = hull(&self.thinned(faces.iter().flat_map(|face| face.corners.iter().copied()).chain(corners).collect()))?;
+        let (points, triangles) = hull(
+            &self
+                .thinned(faces.iter().flat_map(|face| face.corners.iter().copied()).chain(corners).collect()),
+        )?;
         let plane = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|corner| points[corner as usize]);
             let normal = (b - a).cross(c - a);
-            (normal.length() > 1e-10 * self.size * self.size).then(|| (normal.normalize(), normal.normalize().dot(a)))
+            (normal.length() > 1e-10 * self.size * self.size)
+                .then(|| (normal.normalize(), normal.normalize().dot(a)))
         };
         let planes: Vec<_> = triangles.iter().filter_map(plane).collect();
         let (mut depth, mut plane) = (0.0, (Vec3::Y, 0.0));
         // The largest faces make the flats of a part, and the others are sampled.
-        let area = |face: &Face| (face.corners[1] - face.corners[0]).cross(face.corners[face.corners.len() - 1] - face.corners[0]).length();
-        let (large, every) = (faces.iter().map(area).sum::<f64>() / SAMPLES as f64, faces.len().div_ceil(SAMPLES));
-        for (_, face) in faces.iter().enumerate().filter(|(index, face)| index % every == 0 || area(face) > large) {
+        let area = |face: &Face| {
+            (face.corners[1] - face.corners[0])
+                .cross(face.corners[face.corners.len() - 1] - face.corners[0])
+                .length()
+        };
+        let (large, every) =
+            (faces.iter().map(area).sum::<f64>() / SAMPLES as f64, faces.len().div_ceil(SAMPLES));
+        for (_, face) in
+            faces.iter().enumerate().filter(|(index, face)| index % every == 0 || area(face) > large)
+        {
             let middle = mean(&face.corners);
             let ahead = planes.iter().filter(|(normal, _)| normal.dot(face.normal) > 0.01);
-            let exit = ahead.map(|(normal, offset)| (offset - normal.dot(middle)) / normal.dot(face.normal)).fold(self.size, f64::min);
+            let exit = ahead
+                .map(|(normal, offset)| (offset - normal.dot(middle)) / normal.dot(face.normal))
+                .fold(self.size, f64::min);
             // No deeper than the hull reaches past the face's plane, so that the cut always divides it.
             let beyond = points.iter().map(|point| (point - middle).dot(face.normal)).fold(0.0, f64::max);
             if exit.min(beyond) > depth {
@@ -124,7 +160,11 @@ impl Cutter {
             let mut kept = BTreeMap::new();
             for &point in &points {
                 let known = kept.entry((point / pitch).round().as_i64vec3().to_array()).or_insert(point);
-                *known = if point.distance_squared(centre) > known.distance_squared(centre) { point } else { *known };
+                *known = if point.distance_squared(centre) > known.distance_squared(centre) {
+                    point
+                } else {
+                    *known
+                };
             }
             points = kept.into_values().collect();
             if points.len() > MOST_CORNERS {

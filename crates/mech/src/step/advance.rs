@@ -42,7 +42,7 @@ impl Work {
             contacts: ContactRows::default(),
             problem: Problem::default(),
             solver: Solver::default(),
- heap: Heap::default(),
+            heap: Heap::default(),
             compliant: Compliant::default(),
         }
     }

@@ -23,7 +23,9 @@ impl Heaps {
 
     pub fn advance(&mut self, model: &Model, state: &mut State, work: &mut Work) {
         let mut done = 0;
-        while let Some(substeps) = self.entries.iter().map(|entry| entry.0).filter(|&substeps| substeps > done).min() {
+        while let Some(substeps) =
+            self.entries.iter().map(|entry| entry.0).filter(|&substeps| substeps > done).min()
+        {
             self.choose(0..self.entries.len(), substeps);
             work.advance_heap(model, state, &self.chosen, substeps);
             done = substeps;
@@ -41,7 +43,8 @@ impl Heaps {
         self.chosen.bodies.clear();
         self.chosen.pairs.clear();
         for index in among.filter(|&index| self.entries[index].0 == substeps) {
-            let (from, to) = (index.checked_sub(1).map_or((0, 0, 0), |before| self.entries[before]), self.entries[index]);
+            let (from, to) =
+                (index.checked_sub(1).map_or((0, 0, 0), |before| self.entries[before]), self.entries[index]);
             self.chosen.bodies.extend(&self.all.bodies[from.1..to.1]);
             self.chosen.pairs.extend(&self.all.pairs[from.2..to.2]);
         }

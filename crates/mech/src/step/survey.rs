@@ -108,7 +108,8 @@ impl Survey {
         let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
         let mut outlook = Outlook::of(model, a, b, model.settings.step);
         let is_heaped = (a.is_heaped || !a.is_dynamic()) && (b.is_heaped || !b.is_dynamic());
-        if is_heaped && was_live && !pair.manifolds.is_empty() && pair.has_barely_moved(model, a, b, &outlook) {
+        if is_heaped && was_live && !pair.manifolds.is_empty() && pair.has_barely_moved(model, a, b, &outlook)
+        {
             pair.is_live = true;
             return pair.manifolds.iter_mut().for_each(Manifold::clear_impulse);
         }
