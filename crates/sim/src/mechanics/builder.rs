@@ -196,6 +196,7 @@ impl Builder {
             bodies: self.bodies,
             joints: self.joints,
             floor: self.floor,
+            zones: super::zones::Zones::new(&spec.zones, loader),
             actuators: self.actuators,
             contacts,
             sensors,

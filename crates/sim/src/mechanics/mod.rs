@@ -19,6 +19,7 @@ mod signals;
 mod spec;
 mod warnings;
 mod welds;
+mod zones;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Time};
@@ -33,6 +34,7 @@ pub(crate) use self::hand::obey;
 pub(crate) use self::shapes::{Look, pose};
 pub(crate) use self::signals::{Item, Placement, Probe};
 pub(crate) use self::spec::Spec;
+pub(crate) use self::zones::field_value;
 use crate::load::Ids;
 use crate::state;
 
@@ -46,6 +48,7 @@ pub(crate) struct Model {
     pub bodies: Vec<Body>,
     pub joints: Vec<Joint>,
     pub floor: Option<BodyRef>,
+    pub zones: zones::Zones,
     actuators: Vec<actuators::Actuator>,
     contacts: Vec<contacts::Contact>,
     sensors: Vec<sensors::Sensor>,

@@ -75,6 +75,9 @@ pub(crate) struct Spec {
     /// Tags that follow a body's position and velocity.
     #[serde(default)]
     pub(super) poses: Vec<PoseSpec>,
+    /// Boxes with their own temperature, humidity, pressure or light, for sensors to read.
+    #[serde(default)]
+    pub(super) zones: Vec<super::zones::ZoneSpec>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]

@@ -4,23 +4,33 @@ mod armature;
 mod battery;
 mod board;
 mod breadboard;
+mod bump_switch;
 mod button;
+mod climate;
 mod contact;
 mod custom;
 mod dc_motor;
 mod encoder;
 mod espruino;
 mod h_bridge;
+mod inertial;
+mod ir_reflectance;
+mod lamp;
+mod ldr;
 mod led;
+mod mpu6050;
 mod multimeter;
 mod part;
 mod potentiometer;
 mod relay;
+mod sensing;
+mod servo;
 mod shaft;
 mod solenoid;
 mod stepper;
 mod switch;
 mod tt_motor;
+mod ultrasonic;
 mod uno;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -102,4 +112,16 @@ registry! {
     "led" => led::Led,
     "breadboard" => breadboard::Breadboard,
     "FILE.yaml" => custom::Custom,
+    "servo" => servo::Servo,
+    "ultrasonic" => ultrasonic::Ultrasonic,
+    "ir-reflectance" => ir_reflectance::IrReflectance,
+    "ldr" => ldr::Ldr,
+    "lamp" => lamp::Lamp,
+    "thermometer" => climate::Thermometer,
+    "humidity" => climate::Hygrometer,
+    "pressure" => climate::Barometer,
+    "accelerometer" => inertial::Accelerometer,
+    "gyro" => inertial::Gyro,
+    "mpu6050" => mpu6050::Mpu6050,
+    "bump-switch" => bump_switch::BumpSwitch,
 }

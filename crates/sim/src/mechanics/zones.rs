@@ -1,0 +1,109 @@
+//! `zones:`, the boxes that set the conditions which sensors read.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use twinstep_base::units::{self, Dimension};
+use twinstep_base::{Diagnostic, closest};
+use twinstep_mech::{Aabb, Vec3};
+
+use super::spec::{Id, vector};
+use crate::load::{Ids, Loader};
+use crate::scene::{Length, Written};
+use crate::yaml::Spanned;
+
+/// The fields that built-in sensors read.
+const KNOWN: [&str; 4] = ["Temperature", "Humidity", "Pressure", "Lux"];
+
+/// A box with its own conditions. Of the zones around a sensor that set its field, the smallest wins.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Zone")]
+pub(super) struct ZoneSpec {
+    /// Its name.
+    id: Id,
+    /// Its lowest corner.
+    min: [Length; 3],
+    /// Its highest corner.
+    max: [Length; 3],
+    /// `Temperature` in °C, `Humidity` in percent, `Pressure` in kPa, `Lux`, and any others by name.
+    fields: IndexMap<Spanned<String>, Spanned<Written>>,
+}
+
+pub(crate) struct Zone {
+    pub id: String,
+    pub bounds: Aabb,
+    pub fields: Vec<(String, f64)>,
+}
+
+/// Smallest first, and among equals in the order of the file.
+#[derive(Default)]
+pub(crate) struct Zones(pub Vec<Zone>);
+
+impl Zones {
+    pub(super) fn new(specs: &[ZoneSpec], loader: &mut Loader) -> Zones {
+        let mut ids = Ids::new("zone");
+        let mut zones: Vec<Zone> = specs.iter().map(|spec| zone(spec, &mut ids, loader)).collect();
+        zones.sort_by(|a, b| a.bounds.volume().total_cmp(&b.bounds.volume()));
+        Zones(zones)
+    }
+
+    /// `name` is in any letter case.
+    pub fn field(&self, name: &str, point: Vec3) -> Option<f64> {
+        let around = self.0.iter().filter(|zone| zone.bounds.contains_local_point(point));
+        around
+            .flat_map(|zone| &zone.fields)
+            .find(|field| field.0.eq_ignore_ascii_case(name))
+            .map(|field| field.1)
+    }
+}
+
+fn zone(spec: &ZoneSpec, ids: &mut Ids<()>, loader: &mut Loader) -> Zone {
+    ids.declare(&spec.id, (), loader);
+    let (min, max) = (vector(spec.min), vector(spec.max));
+    if min.cmpge(max).any() {
+        let problem = Diagnostic::error(format!("the zone `{}` is empty", spec.id)).at(spec.id.span);
+        loader.report(problem.help("make each number of `max` larger than that of `min`"));
+    }
+    let field = |(name, value): (&Spanned<String>, &Spanned<Written>)| {
+        if let Some(known) = closest(name, KNOWN).filter(|known| !known.eq_ignore_ascii_case(name)) {
+            let problem =
+                Diagnostic::warning(format!("no built-in sensor reads the field `{name}`")).at(name.span);
+            loader.report(problem.help(format!("did you mean `{known}`?")));
+        }
+        (name.value.clone(), field_value(name, value, loader))
+    };
+    Zone {
+        id: spec.id.value.clone(),
+        bounds: Aabb::new(min, max),
+        fields: spec.fields.iter().map(field).collect(),
+    }
+}
+
+/// In the unit of the field called `name`, or 0 after reporting why not.
+pub(crate) fn field_value(name: &str, value: &Spanned<Written>, loader: &mut Loader) -> f64 {
+    let (dimension, unit, range, usual) = match name.to_lowercase().as_str() {
+        "temperature" => (Dimension::Temperature, 1.0, -273.0..=1e4, "in °C, above -273"),
+        "humidity" => (Dimension::Ratio, 0.01, 0.0..=100.0, "in percent, from 0 to 100"),
+        "pressure" => (Dimension::Pressure, 1e3, 0.0..=1e4, "in kPa, up to 10000, or with its unit"),
+        "lux" => (Dimension::Any, 1.0, 0.0..=f64::MAX, "as 0 or more"),
+        _ => (Dimension::Any, 1.0, f64::MIN..=f64::MAX, ""),
+    };
+    let number =
+        units::parse(&value.0, Dimension::Any).unwrap_or_else(|_| loader.quantity(value, dimension) / unit);
+    if !range.contains(&number) {
+        loader.report(
+            Diagnostic::error(format!("{name} cannot be {number}"))
+                .at(value.span)
+                .help(format!("give it {usual}")),
+        );
+    }
+    number
+}
+
+impl super::Model {
+    /// The `surface` field called `name`, in any letter case, of the collider with this label.
+    pub fn surface(&self, part: u32, name: &str) -> Option<f64> {
+        let mut fields = self.bodies.get(part as usize)?.surface.iter();
+        fields.find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| *value)
+    }
+}
