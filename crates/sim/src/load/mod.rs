@@ -2,6 +2,7 @@
 
 mod files;
 mod ids;
+mod include;
 mod loader;
 mod stand_in;
 
@@ -11,6 +12,7 @@ use twinstep_base::{Diagnostic, Sources, Span, Time};
 
 pub(crate) use self::files::Bundle;
 pub(crate) use self::ids::Ids;
+pub(crate) use self::include::IncludeSpec;
 pub(crate) use self::loader::Loader;
 pub use self::stand_in::is_scene_file;
 pub(crate) use self::stand_in::is_yaml;
@@ -88,6 +90,7 @@ pub(crate) fn load(
         loader.params = Params::names(&root);
         let failed = Params::apply(&mut root, &[&overrides, own].concat(), &mut loader.problems);
         loader.reader.excuse(failed);
+        include::expand(&mut root, path, &mut loader);
         loader.reader.read::<Scene>(&root, &mut loader.problems)
     });
     match scene {

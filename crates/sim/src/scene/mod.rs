@@ -21,6 +21,12 @@ pub(crate) struct Scene {
         reason = "substituted before the scene is read; here for the schema and for suggestions"
     )]
     params: indexmap::IndexMap<String, Raw>,
+    /// Groups: other files whose contents are copied in, each copy with its own parameters, place and prefix.
+    #[expect(
+        dead_code,
+        reason = "expanded before the scene is read; here for the schema and for suggestions"
+    )]
+    include: Vec<crate::load::IncludeSpec>,
     /// How long to run. Default: a netlist's `.tran`, else 10 s.
     #[serde(rename = "for")]
     pub duration: Option<Duration>,

@@ -7,7 +7,7 @@ mod parse;
 mod reader;
 mod spanned;
 
-pub(crate) use node::{Content, Node};
+pub(crate) use node::{Content, Expansion, Node};
 pub(crate) use params::Params;
 pub(crate) use parse::parse;
 pub(crate) use reader::Reader;

@@ -74,9 +74,9 @@ impl Node {
     }
 }
 
-/// Bounds the copies that aliases and parameters make, which can otherwise grow exponentially.
+/// Bounds the copies that aliases, parameters and groups make, which can otherwise grow exponentially.
 #[derive(Default)]
-pub(super) struct Expansion {
+pub(crate) struct Expansion {
     bytes: usize,
 }
 
@@ -87,7 +87,7 @@ impl Expansion {
         if self.bytes > MAX_EXPANDED_BYTES {
             let limit = MAX_EXPANDED_BYTES >> 20;
             return Err(Diagnostic::error(format!(
-                "aliases and parameters expand past the limit of {limit} MiB"
+                "aliases, parameters and groups expand past the limit of {limit} MiB"
             ))
             .at(at)
             .help("look for one that repeats another many times"));

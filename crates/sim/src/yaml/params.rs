@@ -30,6 +30,16 @@ impl Params {
     ///
     /// Gives the places where that failed.
     pub fn apply(root: &mut Node, overrides: &[(Node, Node)], problems: &mut Vec<Diagnostic>) -> Vec<Span> {
+        Params::apply_within(root, overrides, &mut Expansion::default(), problems)
+    }
+
+    /// The same, with a limit on copies that several files share.
+    pub fn apply_within(
+        root: &mut Node,
+        overrides: &[(Node, Node)],
+        expansion: &mut Expansion,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Vec<Span> {
         let declared = root.take("params");
         if let Some(node) = &declared
             && !(matches!(node.content, Content::Map(_)) || node.is_blank() || node.is_null())
@@ -45,7 +55,7 @@ impl Params {
             problems.push(unknown(&name(entry), entry.0.span, &names));
         }
         let before = problems.len();
-        let mut params = Params::default();
+        let mut params = Params { expansion: std::mem::take(expansion), ..Params::default() };
         for entry in declared {
             let chosen = overrides.iter().rfind(|other| name(other) == name(entry)).unwrap_or(entry);
             let mut value = chosen.1.clone();
@@ -53,6 +63,7 @@ impl Params {
             params.values.insert(name(entry), value);
         }
         params.substitute(root, 0, problems);
+        *expansion = params.expansion;
         problems[before..].iter().filter_map(|problem| problem.span).collect()
     }
 
