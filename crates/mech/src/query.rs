@@ -6,7 +6,7 @@ use parry3d_f64::shape::{Shape, Triangle};
 
 use crate::algebra::{Aabb, Pose, Vec3};
 use crate::collide::SLOP;
-use crate::model::Model;
+use crate::model::{Form, Model};
 use crate::rows::Frames;
 use crate::state::{Activity, Manifold, Pair, State};
 use crate::{BodyId, JointId, Scratch};
@@ -115,6 +115,41 @@ impl State {
     }
 }
 
+impl Form {
+    /// Whether it lies across a line, or passed through it as it came to `pose` by `travel`. Only colliders whose
+    /// labels `accept` lets count do.
+    pub fn has_crossed(
+        &self,
+        pose: &Pose,
+        travel: Vec3,
+        line: [Vec3; 2],
+        accept: impl Fn(u32) -> bool,
+    ) -> bool {
+        // Seen from the body, the line swept a parallelogram.
+        let [start, end] = line.map(|point| pose.inverse_transform_point(point));
+        let back = pose.inverse_transform_vector(travel);
+        let swept = Aabb::from_points([start, end, start + back, end + back]);
+        if !self.bounds.intersects(&swept) {
+            return false;
+        }
+        let mut is_crossed = false;
+        self.pieces_within(&swept, |index| {
+            let piece = &self.pieces[index as usize];
+            let meets = |shape: &dyn Shape| {
+                let swept = |corners: [Vec3; 3]| {
+                    intersection_test(&piece.pose, shape, &Pose::IDENTITY, &Triangle::from(corners))
+                        .is_ok_and(|test| test.intersecting)
+                };
+                shape.intersects_ray(&piece.pose, &Ray::new(start, end - start), 1.0)
+                    || (back.cross(end - start).length_squared() > 1e-18
+                        && (swept([start, end, end + back]) || swept([start, end + back, start + back])))
+            };
+            is_crossed = is_crossed || (accept(self.collider_of(index).part) && piece.as_parry(meets));
+        });
+        is_crossed
+    }
+}
+
 impl Scratch {
     /// Visits, in order, each body whose box overlaps `region`.
     pub fn bodies_in(&mut self, model: &Model, state: &State, region: &Aabb, visit: impl FnMut(BodyId)) {
@@ -139,45 +174,16 @@ impl Scratch {
         self.work.narrow.overlap(model, [state.body(a), state.body(b)], parts)
     }
 
-    /// The lowest-numbered body that lies across a line now, or passed through it during the last step, of the
-    /// parts that `accept` lets count.
-    pub fn crossing(
-        &mut self,
-        model: &Model,
-        state: &State,
-        from: Vec3,
-        to: Vec3,
-        accept: impl Fn(BodyId, u32) -> bool,
-    ) -> Option<BodyId> {
+    /// Bodies that overlap `region` or did during the last step, and some that are only near it. They come in
+    /// no order, and perhaps twice.
+    #[inline]
+    pub fn bodies_near<'a>(
+        &'a mut self,
+        state: &'a State,
+        region: &'a Aabb,
+    ) -> impl Iterator<Item = BodyId> + 'a {
         self.broad.follow(state);
-        let region = Aabb::new(from.min(to), from.max(to));
-        let crosses = |&id: &BodyId| {
-            let (body, form) = (state.body(id), model.form(state.body(id).form));
-            if !form.def.colliders.iter().any(|collider| accept(id, collider.part)) {
-                return false;
-            }
-            // Seen from the body, the line swept a parallelogram.
-            let time = if state.counts.steps == 0 { 0.0 } else { model.settings.step };
-            let [start, end] = [from, to].map(|point| body.pose.inverse_transform_point(point));
-            let back = body.pose.inverse_transform_vector(body.motion.linear * time);
-            let mut is_crossed = false;
-            form.pieces_within(&Aabb::from_points([start, end, start + back, end + back]), |index| {
-                let piece = &form.pieces[index as usize];
-                let meets = |shape: &dyn Shape| {
-                    let swept = |corners: [Vec3; 3]| {
-                        intersection_test(&piece.pose, shape, &Pose::IDENTITY, &Triangle::from(corners))
-                            .is_ok_and(|test| test.intersecting)
-                    };
-                    shape.intersects_ray(&piece.pose, &Ray::new(start, end - start), 1.0)
-                        || (back.cross(end - start).length_squared() > 1e-18
-                            && (swept([start, end, end + back]) || swept([start, end + back, start + back])))
-                };
-                is_crossed =
-                    is_crossed || (accept(id, form.collider_of(index).part) && piece.as_parry(meets));
-            });
-            is_crossed
-        };
-        self.broad.near(state, &region).filter(crosses).min()
+        self.broad.near(state, region)
     }
 
     /// The first thing within `length` along the unit vector `direction`, of the parts that `accept` lets count.

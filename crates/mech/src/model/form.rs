@@ -67,8 +67,9 @@ pub struct Form {
     pub size: f64,
     /// How far its surface moves per radian about each axis. A ball, or a wheel about its axle, sweeps nothing.
     pub(crate) sweep: Sweep,
-    pub(crate) bounds: Aabb,
     pub(crate) is_soft: bool,
+    /// Around its pieces, in their frame.
+    pub bounds: Aabb,
     /// Over the pieces, if there are several.
     pub(crate) tree: Option<Bvh>,
 }

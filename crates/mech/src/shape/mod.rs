@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 pub use convex::{Convex, Piece};
 pub use mesh::{Mesh, MeshError};
+use parry3d_f64::bounding_volume::BoundingVolume;
 use parry3d_f64::mass_properties::MassProperties;
 pub use polytope::Polytope;
 
-use crate::algebra::{Mat3, Pose, Vec3};
+use crate::algebra::{Aabb, Mat3, Pose, Vec3};
 use crate::mass::Mass;
 
 /// A shape about its own origin. Round ones lie along Y.
@@ -138,7 +139,16 @@ impl Collider {
         Collider { shape, pose: Pose::IDENTITY, material: Material::default(), group: Some(0), part: 0 }
     }
 
-    pub(crate) fn meets(&self, other: &Collider) -> bool {
+    /// The box around it, in its body's frame.
+    pub fn bounds(&self) -> Aabb {
+        let mut all = Aabb::new_invalid();
+        self.shape.split(false, |convex, border| {
+            all.merge(&Piece { convex, border, pose: self.pose, collider: 0 }.bounds(&Pose::IDENTITY));
+        });
+        all
+    }
+
+    pub fn meets(&self, other: &Collider) -> bool {
         self.group.zip(other.group).is_none_or(|(mine, theirs)| mine == theirs)
     }
 }

@@ -96,7 +96,7 @@ impl State {
     }
 
     pub fn body_count(&self) -> usize {
-        self.bodies.len() - self.free_bodies.len()
+        self.bodies().count()
     }
 
     /// The bodies that may have moved in the last step or may in the next. All others stand still.

@@ -57,9 +57,20 @@ pub(crate) struct Actuator {
     retracted: Option<Port>,
 }
 
-/// How far along its stroke it is, or with a limited force where it was last sent.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Travel(f64);
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Travel {
+    /// How far along its stroke it is, or with a limited force where it was last sent.
+    distance: f64,
+    /// The share of its speed that it has lost.
+    pub slowdown: f64,
+    pub max_force: f64,
+}
+
+impl Travel {
+    pub(super) fn new(actuator: &Actuator) -> Travel {
+        Travel { distance: 0.0, slowdown: 0.0, max_force: actuator.slider.map_or(0.0, |(_, force)| force) }
+    }
+}
 
 impl Builder {
     pub(super) fn add_actuator(&mut self, spec: &ActuatorSpec, loader: &mut Loader) -> Actuator {
@@ -119,18 +130,23 @@ impl Builder {
 }
 
 impl Actuator {
+    pub(super) fn is_limited(&self) -> bool {
+        self.slider.is_some()
+    }
+
     /// Sets the motion of the coming step.
     #[inline]
     pub(super) fn command(&self, index: usize, model: &crate::Model, state: &mut State) {
         let sign = if state.is_on(model, self.on) { 1.0 } else { -f64::from(u8::from(self.returns)) };
         let (model, state) = (&model.mechanics, &mut state.mechanics);
-        let (step, Travel(travel)) = (model.engine.settings.step, &mut state.actuators[index]);
+        let Travel { distance: travel, slowdown, max_force } = &mut state.actuators[index];
+        let (step, speed) = (model.engine.settings.step, self.speed * (1.0 - *slowdown));
         let from = self.slider.map_or(*travel, |(joint, _)| state.engine.joint(joint).position);
-        let (end, full) = (if sign > 0.0 { self.stroke } else { 0.0 }, from + sign * self.speed * step);
+        let (end, full) = (if sign > 0.0 { self.stroke } else { 0.0 }, from + sign * speed * step);
         let arrives = sign != 0.0 && (end - full) * sign < 1e-9 * self.speed * step;
         let to = if arrives { end } else { full };
-        let Some((joint, force)) = self.slider else {
-            let speed = if arrives { (to - from) / step } else { sign * self.speed };
+        let Some((joint, _)) = self.slider else {
+            let speed = if arrives { (to - from) / step } else { sign * speed };
             *travel = to;
             return state.engine.set_motion(
                 &model.engine,
@@ -149,7 +165,7 @@ impl Actuator {
         state.engine.set_drive(
             &model.engine,
             joint,
-            Drive { target: Target::Position(path), max_effort: Some(force) },
+            Drive { target: Target::Position(path), max_effort: Some(*max_force) },
         );
     }
 
@@ -159,7 +175,7 @@ impl Actuator {
             Some((joint, _)) => {
                 (state.mechanics.engine.joint(joint).position, SWITCH_RANGE * self.stroke.min(1.0))
             }
-            None => (state.mechanics.actuators[index].0, 0.0),
+            None => (state.mechanics.actuators[index].distance, 0.0),
         };
         for (port, is_on) in
             [(self.extended, travel >= self.stroke - range), (self.retracted, travel <= range)]

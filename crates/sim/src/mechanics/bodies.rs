@@ -16,7 +16,7 @@ use crate::scene::{
 use crate::yaml::Spanned;
 
 /// In kg.
-const MASSES: std::ops::RangeInclusive<f64> = 1e-12..=1e10;
+pub(super) const MASSES: std::ops::RangeInclusive<f64> = 1e-12..=1e10;
 
 /// A rigid body.
 #[derive(Deserialize, JsonSchema)]
@@ -26,6 +26,9 @@ pub(crate) struct BodySpec {
     pub id: Id,
     /// A body that it rides on, as one rigid piece. `pos` and `rot` are then in that body's frame.
     pub on: Option<Id>,
+    /// What it carries for a reader, by name.
+    #[serde(default)]
+    pub fields: super::flow::FieldsSpec,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub keys: BodyKeys,

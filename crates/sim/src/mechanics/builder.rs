@@ -32,6 +32,7 @@ pub(crate) struct Builder {
     is_written: bool,
     pub(super) floor: Option<BodyRef>,
     actuators: Vec<Actuator>,
+    pub(super) flow: super::flow::Model,
     /// Each rider, the id of its carrier, and its pose in the carrier's frame.
     pub(super) riders: Vec<(BodyRef, Id, Pose)>,
     /// Bodies that are one rigid body, and bodies that a weld moves together.
@@ -58,6 +59,7 @@ impl Builder {
             is_written,
             floor: None,
             actuators: Vec::new(),
+            flow: Default::default(),
             riders: Vec::new(),
             welded: Sets::default(),
             placed_together: Sets::default(),
@@ -77,6 +79,7 @@ impl Builder {
         }
         builder.actuators =
             spec.actuators.iter().map(|actuator| builder.add_actuator(actuator, loader)).collect();
+        builder.add_conveyors(&spec.flow, loader);
         if spec.floor {
             builder.add_floor(span, loader);
         }
@@ -176,6 +179,7 @@ impl Builder {
         self.merge_welded(loader);
         self.actuators.iter().for_each(|actuator| self.check_actuator(actuator, loader));
         self.finish_joints(&spec, loader);
+        self.add_flow(&spec, loader);
         let contacts = spec.contacts.iter().filter_map(|contact| self.contact(contact, loader)).collect();
         let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, loader)).collect();
         let poses = spec.poses.iter().filter_map(|pose| self.pose_tags(pose, loader)).collect();
@@ -188,7 +192,7 @@ impl Builder {
         for body in self.bodies.iter_mut().filter(|_| is_sound) {
             body.offset = engine.form(engine.starts[body.engine.index()].form).origin * body.offset;
         }
-        let model = Model {
+        let mut model = Model {
             engine,
             step: (self.is_written || !self.bodies.is_empty()).then_some(self.step),
             is_enabled: spec.enabled != Some(false),
@@ -201,7 +205,9 @@ impl Builder {
             contacts,
             sensors,
             poses,
+            flow: self.flow,
         };
+        model.finish_flow(is_sound);
         warnings::check_overlaps(&model, loader);
         model
     }

@@ -8,6 +8,7 @@ mod bodies;
 mod builder;
 mod constraints;
 mod contacts;
+mod flow;
 mod gears;
 mod hand;
 mod materials;
@@ -33,8 +34,8 @@ pub use self::hand::Command;
 pub(crate) use self::hand::obey;
 pub(crate) use self::shapes::{Look, pose};
 pub(crate) use self::signals::{Item, Placement, Probe};
-pub(crate) use self::spec::Spec;
 pub(crate) use self::zones::field_value;
+pub(crate) use self::spec::{Spec, vector};
 use crate::load::Ids;
 use crate::state;
 
@@ -53,6 +54,7 @@ pub(crate) struct Model {
     contacts: Vec<contacts::Contact>,
     sensors: Vec<sensors::Sensor>,
     poses: Vec<poses::PoseTags>,
+    flow: flow::Model,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +62,8 @@ pub(crate) struct State {
     pub engine: twinstep_mech::State,
     actuators: Vec<actuators::Travel>,
     contacts: Vec<contacts::Reading>,
-    sensors: Vec<bool>,
+    sensors: Vec<sensors::Sensed>,
+    flow: flow::State,
     hand: Option<hand::Grip>,
 }
 
@@ -68,6 +71,7 @@ pub(crate) struct State {
 #[derive(Default)]
 pub(crate) struct Scratch {
     engine: Option<twinstep_mech::Scratch>,
+    flow: flow::Scratch,
 }
 
 impl Scratch {
@@ -87,7 +91,8 @@ impl Model {
     #[inline]
     pub fn placement(&self, state: &State, body: BodyRef) -> Placement {
         let body = self.body(body);
-        Placement::of(state.engine.body(body.engine), &body.offset)
+        self.carried_placement(state, body.engine, &body.offset)
+            .unwrap_or_else(|| Placement::of(state.engine.body(body.engine), &body.offset))
     }
 
     /// Whether a step is taken in the tick that starts at `clock`.
@@ -98,9 +103,8 @@ impl Model {
 
     /// Welded bodies count one by one, and the floor does not.
     fn body_count(&self, state: &State) -> usize {
-        self.bodies.len() + state.engine.body_count()
-            - self.engine.starts.len()
-            - usize::from(self.floor.is_some())
+        (self.bodies.len() - usize::from(self.floor.is_some()))
+            .saturating_add_signed(state.flow.added_bodies())
     }
 
     /// For messages.
@@ -122,11 +126,13 @@ impl Model {
 
 impl State {
     pub fn new(model: &Model) -> State {
+        let mut engine = twinstep_mech::State::new(&model.engine);
         State {
-            engine: twinstep_mech::State::new(&model.engine),
-            actuators: vec![Default::default(); model.actuators.len()],
+            flow: flow::State::new(model, &mut engine),
+            engine,
+            actuators: model.actuators.iter().map(actuators::Travel::new).collect(),
             contacts: vec![Default::default(); model.contacts.len()],
-            sensors: vec![false; model.sensors.len()],
+            sensors: model.sensors.iter().map(sensors::Sensed::new).collect(),
             hand: None,
         }
     }
@@ -143,8 +149,11 @@ pub(crate) fn advance(
         return Ok(());
     }
     own.actuators.iter().enumerate().for_each(|(index, actuator)| actuator.command(index, model, state));
+    flow::command(model, state, &mut scratch.mechanics)?;
     twinstep_mech::step(&own.engine, &mut state.mechanics.engine, scratch.mechanics.engine(own))
-        .map_err(|body| own.not_finite(body))
+        .map_err(|body| own.not_finite(body))?;
+    flow::follow(model, state, &mut scratch.mechanics);
+    Ok(())
 }
 
 /// Brings the sensors up to date, after each tick and once before the first.
@@ -157,12 +166,12 @@ pub(crate) fn sense(
     if !own.is_due(state.clock - model.tick, model.tick) {
         return Ok(());
     }
-    let (state, scratch) = (&mut state.mechanics, scratch.mechanics.engine(own));
+    let (now, state, scratch) = (state.clock, &mut state.mechanics, &mut scratch.mechanics);
     for (contact, reading) in own.contacts.iter().zip(&mut state.contacts) {
-        *reading = contact.sense(own, &state.engine, scratch);
+        *reading = contact.sense(own, &state.engine, scratch.engine(own));
     }
     for (index, sensor) in own.sensors.iter().enumerate() {
-        state.sensors[index] = sensor.sense(own, state, scratch);
+        sensor.sense(index, now, own, state, scratch);
     }
     Ok(())
 }
@@ -178,8 +187,7 @@ pub(crate) fn publish(model: &crate::Model, state: &mut state::State) {
     for (index, contact) in own.contacts.iter().enumerate() {
         contact.publish(state.mechanics.contacts[index], model, state);
     }
-    for (index, sensor) in own.sensors.iter().enumerate() {
-        state.put(model, sensor.tag, f64::from(state.mechanics.sensors[index]));
-    }
+    own.sensors.iter().enumerate().for_each(|(index, sensor)| sensor.publish(index, model, state));
+    flow::publish(model, state);
     own.poses.iter().for_each(|pose| pose.publish(model, state));
 }

@@ -1,15 +1,18 @@
-//! `sensors:`: zones and light beams.
+//! `sensors:`: zones, light beams and readers.
 
+use std::collections::VecDeque;
+
+use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use twinstep_base::{Diagnostic, Kind};
-use twinstep_mech::{Aabb, BodyId, BodyKind, Vec3};
+use serde::{Deserialize, Serialize};
+use twinstep_base::{Diagnostic, Kind, Time, Value};
 
 use super::bodies::BodyRef;
+use super::flow::{Identity, Region};
 use super::spec::{Id, vector};
-use super::{Builder, Model, State};
+use super::{Builder, Model, Scratch, State};
 use crate::load::Loader;
-use crate::scene::Length;
+use crate::scene::{Angle, Duration, Length};
 use crate::signals::{Need, Port};
 use crate::yaml::Spanned;
 
@@ -25,57 +28,102 @@ pub(super) struct SensorSpec {
     min: Option<Spanned<[Length; 3]>>,
     /// The highest corner of the zone.
     max: Option<Spanned<[Length; 3]>>,
+    /// A scaled axis that turns the zone about its middle.
+    rot: Option<[Angle; 3]>,
     /// One end of the beam.
     from: Option<Spanned<[Length; 3]>>,
     /// The other end.
     to: Option<Spanned<[Length; 3]>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Region {
-    Zone(Aabb),
-    Beam(Vec3, Vec3),
+    /// Makes it a reader: each field of the last part that it saw arrive goes to the tag given here.
+    #[serde(default)]
+    reads: IndexMap<Id, Id>,
+    /// How late its tags are. The signal `TAG.delay` changes it in a run. Default: 0.
+    #[serde(default)]
+    delay: Duration,
 }
 
 pub(crate) struct Sensor {
+    pub name: Id,
     pub tag: Port,
     pub body: Option<BodyRef>,
     pub region: Region,
+    /// The name of each field, its kind, and its tag.
+    reads: Vec<(String, Kind, Port)>,
+    delay: Time,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Sensed {
+    pub delay: f64,
+    /// Whether it sees anything now, and for a reader which parts.
+    sees: bool,
+    parts: Vec<Identity>,
+    /// The changes that its tags are yet to show: when each happened, and the part that came.
+    late: VecDeque<(Time, bool, Option<Identity>)>,
+    shows: bool,
+    values: Vec<Value>,
+}
+
+impl Sensed {
+    pub(super) fn new(sensor: &Sensor) -> Sensed {
+        let values = sensor.reads.iter().map(|(_, kind, _)| as_kind(None, *kind)).collect();
+        Sensed {
+            delay: sensor.delay.seconds(),
+            sees: false,
+            parts: vec![],
+            late: VecDeque::new(),
+            shows: false,
+            values,
+        }
+    }
+}
+
+/// A part without the field reads as 0, or as no text.
+fn as_kind(value: Option<Value>, kind: Kind) -> Value {
+    match kind {
+        Kind::Text => Value::Text(value.map_or(String::new(), |value| value.to_string())),
+        _ => value.unwrap_or(Value::Int(0)),
+    }
 }
 
 impl Builder {
     pub(super) fn sensor(&self, spec: &SensorSpec, loader: &mut Loader) -> Option<Sensor> {
-        let (name, tag) = (&spec.tag, loader.port(&spec.tag, Need::Output(Kind::Bool)));
+        let tag = loader.port(&spec.tag, Need::Output(Kind::Bool));
         let body = spec.body.as_ref().and_then(|body| self.find_body(body, loader));
-        let (message, span, help) = match (spec.min, spec.max, spec.from, spec.to) {
-            (Some(min), Some(max), None, None) if vector(min.value).cmple(vector(max.value)).all() => {
-                return Some(Sensor {
-                    tag,
-                    body,
-                    region: Region::Zone(Aabb::new(vector(min.value), vector(max.value))),
-                });
+        let read = |(field, tag): (&Id, &Id)| {
+            let (field, kind) = self.flow.find_field(field, loader)?;
+            Some((field, kind, loader.port(tag, Need::Output(kind))))
+        };
+        let reads = spec.reads.iter().filter_map(read).collect();
+        Some(Sensor {
+            name: spec.tag.clone(),
+            tag,
+            body,
+            region: spec.region(loader)?,
+            reads,
+            delay: spec.delay.0,
+        })
+    }
+}
+
+impl SensorSpec {
+    fn region(&self, loader: &mut Loader) -> Option<Region> {
+        let name = &self.tag;
+        let (message, span, help) = match (self.min, self.max, self.from, self.to) {
+            (Some(min), Some(max), None, None) => {
+                return Some(Region::zone(name, min, max, self.rot, loader));
             }
-            (None, None, Some(from), Some(to))
-                if (1e-9..1e7).contains(&vector(from.value).distance(vector(to.value))) =>
-            {
-                return Some(Sensor {
-                    tag,
-                    body,
-                    region: Region::Beam(vector(from.value), vector(to.value)),
-                });
-            }
-            (Some(_), Some(max), None, None) => (
-                format!("the zone of `{name}` is inside out"),
-                max.span,
-                "no part of `max` may be below `min`",
-            ),
-            (None, None, Some(_), Some(to)) => {
+            (None, None, Some(from), Some(to)) if self.rot.is_none() => {
+                let ends = [from, to].map(|end| vector(end.value));
+                if (1e-9..1e7).contains(&ends[0].distance(ends[1])) {
+                    return Some(Region::beam(ends[0], ends[1]));
+                }
                 (format!("the beam of `{name}` has no usable length"), to.span, "move `to` away from `from`")
             }
             _ => (
                 format!("`{name}` is neither a zone nor a beam"),
                 name.span,
-                "give `min` and `max`, or `from` and `to`",
+                "give `min`, `max` and perhaps `rot`, or else `from` and `to`",
             ),
         };
         loader.report(Diagnostic::error(message).at(span).help(help));
@@ -85,27 +133,45 @@ impl Builder {
 
 impl Sensor {
     #[inline]
-    pub(super) fn sense(&self, model: &Model, state: &State, scratch: &mut twinstep_mech::Scratch) -> bool {
-        let form = |id: BodyId| model.engine.form(state.engine.body(id).form);
-        match (self.region, self.body) {
-            (Region::Zone(zone), Some(body)) => {
-                zone.contains_local_point(model.placement(state, body).frame.translation)
+    pub(super) fn sense(
+        &self,
+        index: usize,
+        now: Time,
+        model: &Model,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) {
+        let slots = self.region.seen(self.body, model, state, scratch);
+        let (sensed, sees) = (&mut state.sensors[index], !slots.is_empty());
+        let mut arrived = None;
+        if !self.reads.is_empty() {
+            let parts = || slots.iter().filter_map(|&slot| state.flow.identity(slot));
+            arrived = parts().find(|part| !sensed.parts.contains(part));
+            sensed.parts.clear();
+            sensed.parts.extend(parts());
+        }
+        if std::mem::replace(&mut sensed.sees, sees) != sees || arrived.is_some() {
+            sensed.late.push_back((now, sees, arrived));
+        }
+        // One change in each step, so that a delay that is cut short loses none.
+        let is_due = |(then, ..): &mut (Time, _, _)| (now - *then).seconds() >= sensed.delay - 1e-12;
+        if let Some((_, shows, arrived)) = sensed.late.pop_front_if(is_due) {
+            sensed.shows = shows;
+            for (part, (value, (field, kind, _))) in
+                arrived.iter().cycle().zip(sensed.values.iter_mut().zip(&self.reads))
+            {
+                *value = as_kind(model.field_of(*part, field), *kind);
             }
-            (Region::Zone(zone), None) => {
-                let mut is_seen = false;
-                scratch.bodies_in(&model.engine, &state.engine, &zone, |id| {
-                    let is_free = state.engine.body(id).is_dynamic() && !form(id).def.ignores_fixed;
-                    is_seen |= is_free && zone.contains_local_point(state.engine.body(id).pose.translation);
-                });
-                is_seen
-            }
-            (Region::Beam(from, to), only) => {
-                let counts = |id: BodyId, part: u32| match only {
-                    Some(body) => model.body(body).engine == id && body.0 == part,
-                    None => form(id).def.kind != BodyKind::Static,
-                };
-                scratch.crossing(&model.engine, &state.engine, from, to, counts).is_some()
-            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn publish(&self, index: usize, model: &crate::Model, state: &mut crate::state::State) {
+        state.put(model, self.tag, f64::from(state.mechanics.sensors[index].shows));
+        for (place, &(_, _, port)) in self.reads.iter().enumerate() {
+            let value = std::mem::replace(&mut state.mechanics.sensors[index].values[place], Value::Int(0));
+            state.set(model, model.wiring.signal(port).slot, &value);
+            state.mechanics.sensors[index].values[place] = value;
         }
     }
 }

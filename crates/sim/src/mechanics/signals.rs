@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Kind, Time, math};
 use twinstep_mech::{BodyKind, CouplingId, JointId, JointKind, Pose, Spatial, Vec3};
 
-use super::Model;
 use super::bodies::BodyRef;
+use super::{Model, flow};
 use crate::Report;
 use crate::report::BodyCount;
 use crate::signals::{Domain, Offer};
@@ -19,6 +19,7 @@ pub(crate) enum Item {
     Body(BodyRef),
     Joint(JointId),
     Gear(CouplingId),
+    Flow(flow::Item),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -61,6 +62,7 @@ impl Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Probe {
     Own(Item, Field),
+    Flow(flow::Probe),
 }
 
 const WORLD: [(&str, Item); 2] = [("physics", Item::World), ("physics.gravity", Item::Gravity)];
@@ -111,6 +113,7 @@ impl Model {
             Item::Body(_) => Field::OF_MOTION.into_iter().chain([Mass]).collect(),
             Item::Joint(_) => vec![Position, Velocity, Force, Torque, Error, Broken],
             Item::Gear(_) => vec![Force, Error, Broken],
+            Item::Flow(_) => vec![],
         }
     }
 
@@ -176,6 +179,9 @@ impl Domain for Model {
 
     fn find(&self, name: &str) -> Option<Offer<Probe>> {
         let (id, field) = name.rsplit_once('.')?;
+        if let Some(offer) = self.find_flow(id, field) {
+            return Some(offer);
+        }
         let world =
             WORLD.into_iter().find(|(known, _)| self.step.is_some() && known.eq_ignore_ascii_case(id));
         let item = world.map(|(_, item)| item).or_else(|| self.ids.get(id).copied())?;
@@ -191,7 +197,7 @@ impl Domain for Model {
     fn names(&self) -> Vec<String> {
         let names =
             |(id, item)| self.fields(item).into_iter().map(move |field| format!("{id}.{}", field.name()));
-        self.items().flat_map(names).collect()
+        self.items().flat_map(names).chain(self.flow_names()).collect()
     }
 
     fn read(&self, state: &State, probe: Probe) -> f64 {
@@ -207,6 +213,8 @@ impl Domain for Model {
             Probe::Own(Item::Body(body), field) => self.placement(&state.mechanics, body).get(field),
             Probe::Own(Item::Joint(joint), field) => self.read_joint(engine, joint, field),
             Probe::Own(Item::Gear(gear), field) => self.read_gear(engine, gear, field),
+            Probe::Own(Item::Flow(_), _) => unreachable!("it has no fields here"),
+            Probe::Flow(probe) => self.read_flow(&state.mechanics, probe),
         }
     }
 
@@ -229,6 +237,7 @@ impl Domain for Model {
                 }
                 engine.set_motion(&self.engine, id, motion);
             }
+            Probe::Flow(probe) => self.write_flow(&mut state.mechanics, probe, value),
             Probe::Own(_, axis) => {
                 let mut gravity = engine.gravity();
                 gravity[axis as usize] = value;
@@ -243,6 +252,7 @@ impl Domain for Model {
             |body: &&super::Body| body.form.kind == BodyKind::Kinematic || body.form.ignores_fixed;
         let kinematic = self.bodies.iter().filter(is_guided).count();
         report.bodies = Some(BodyCount { total: self.body_count(&state.mechanics), kinematic, step });
+        self.report_flow(&state.mechanics, report);
         let counts = state.mechanics.engine.counts;
         if let Some(body) = counts.last_unconverged {
             report.warnings.push(format!(

@@ -78,6 +78,9 @@ pub(crate) struct Spec {
     /// Boxes with their own temperature, humidity, pressure or light, for sensors to read.
     #[serde(default)]
     pub(super) zones: Vec<super::zones::ZoneSpec>,
+    #[serde(rename = "..")]
+    #[schemars(flatten)]
+    pub(super) flow: super::flow::Spec,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -88,6 +91,8 @@ pub(crate) enum Engine {
     Rigid,
     /// Elastic contact by Hertz's law, for chains of impacts.
     Compliant,
+    /// No dynamics for parts: they follow belts, queue and merge.
+    Transport,
 }
 
 /// Settings of the rigid solver.

@@ -1,0 +1,149 @@
+//! `sources:`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use twinstep_base::{Diagnostic, Fault, Time};
+
+use super::Item;
+use super::mix::{Mix, MixSpec};
+use super::region::Region;
+use crate::load::Loader;
+use crate::mechanics::spec::Id;
+use crate::mechanics::{self, Builder, Scratch};
+use crate::scene::{Duration, Positive};
+use crate::signals::{Need, Port};
+use crate::state::State;
+use crate::yaml::Spanned;
+
+/// Parts from sources that can be in a scene at once.
+const MAX_PARTS: usize = 250_000;
+
+/// Makes parts, named `ID[1]`, `ID[2]` and so on. While something is in the way, it waits.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Source")]
+pub(super) struct SourceSpec {
+    /// Starts the names of its signals and its parts.
+    id: Id,
+    /// The time between parts; the first comes at once. Default: one for each rise of `on_tag`, or else as
+    /// fast as there is room.
+    every: Option<Spanned<Positive<Duration>>>,
+    /// How many it makes. Default: no end.
+    count: Option<Spanned<u64>>,
+    /// It works only while this BOOL is true, or without `every` once each time it turns true.
+    on_tag: Option<Id>,
+    #[serde(rename = "..")]
+    #[schemars(flatten)]
+    parts: MixSpec,
+}
+
+pub(super) struct Source {
+    pub id: Id,
+    pub mix: Mix,
+    /// Around its parts as they appear.
+    pub outlet: Region,
+    pub count: Option<u64>,
+    every: Option<Time>,
+    on: Option<Port>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Feed {
+    pub made: u32,
+    pub is_blocked: bool,
+    /// The steps for which it has been blocked, all told.
+    pub blocked_steps: u64,
+    next: Time,
+    /// The rises of its tag that are yet to give a part.
+    owed: u32,
+    was_on: bool,
+}
+
+impl Builder {
+    pub(super) fn add_source(&mut self, spec: &SourceSpec, has_sinks: bool, loader: &mut Loader) {
+        let (id, every) = (&spec.id, spec.every.map(|every| every.0.0));
+        self.ids.declare(id, mechanics::Item::Flow(Item::Source(self.flow.sources.len() as u32)), loader);
+        if let Some(every) = spec.every.filter(|every| every.0.0 < self.step) {
+            let problem =
+                Diagnostic::error(format!("the source `{id}` would pass the limit of one part in each step"));
+            loader.report(
+                problem.at(every.span).help(format!("use {} or more, or a shorter `step_dt_ms`", self.step)),
+            );
+        }
+        let before = self.flow.sources.iter().filter_map(|source| source.count).fold(0, u64::saturating_add);
+        let passes_limit = |count: &Spanned<u64>| before.saturating_add(count.value) > MAX_PARTS as u64;
+        if let Some(count) = spec.count.filter(|count| !has_sinks && passes_limit(count)) {
+            loader
+                .report(Diagnostic::error(too_many(id)).at(count.span).help("lower `count`, or add a sink"));
+        }
+        let mix = self.mix(id, &spec.parts, loader);
+        let colliders = mix.types.iter().flat_map(|kind| kind.body.colliders(kind.body.pose, 0));
+        let outlet = Region::around(colliders.map(|collider| collider.bounds()));
+        let on = spec.on_tag.as_ref().map(|tag| loader.port(tag, Need::Switch));
+        self.flow.sources.push(Source {
+            id: id.clone(),
+            mix,
+            outlet,
+            count: spec.count.map(|count| count.value),
+            every,
+            on,
+        });
+    }
+}
+
+fn too_many(id: &Id) -> String {
+    format!("the source `{id}` would pass the limit of {MAX_PARTS} bodies")
+}
+
+impl Source {
+    /// Makes a part at the start of a step, if one is due and there is room.
+    #[inline]
+    pub fn feed(
+        &self,
+        index: usize,
+        model: &crate::Model,
+        state: &mut State,
+        scratch: &mut Scratch,
+    ) -> Result<(), Fault> {
+        let (is_on, now) = (self.on.is_none_or(|on| state.is_on(model, on)), state.clock);
+        let feed = &mut state.mechanics.flow.feeds[index];
+        let is_due = if self.every.is_none() && self.on.is_some() {
+            feed.owed = feed.owed.saturating_add(u32::from(is_on && !feed.was_on));
+            feed.was_on = is_on;
+            feed.owed > 0
+        } else {
+            is_on && feed.next <= now
+        };
+        feed.is_blocked = false;
+        if is_due && u64::from(feed.made) < self.count.unwrap_or(u64::MAX).min(u32::MAX.into()) {
+            self.make(index, &model.mechanics, &mut state.mechanics, scratch, now)?;
+        }
+        Ok(())
+    }
+
+    fn make(
+        &self,
+        index: usize,
+        model: &mechanics::Model,
+        state: &mut mechanics::State,
+        scratch: &mut Scratch,
+        now: Time,
+    ) -> Result<(), Fault> {
+        let serial = state.flow.feeds[index].made + 1;
+        let kind = self.mix.type_of(serial);
+        let is_blocked = self.outlet.is_blocked(&self.mix.types[kind].start, model, state, scratch);
+        let feed = &mut state.flow.feeds[index];
+        if is_blocked {
+            (feed.is_blocked, feed.blocked_steps) = (true, feed.blocked_steps + 1);
+            return Ok(());
+        }
+        if state.flow.parts.made_count() >= MAX_PARTS {
+            return Err(Fault::new(too_many(&self.id)).at(self.id.span).on(self.id.value.clone()));
+        }
+        // It keeps its beat, but does not make up for the time that it was blocked or off.
+        let is_on_time = model.step.is_some_and(|step| now < feed.next + step);
+        feed.next = if is_on_time { feed.next } else { now } + self.every.unwrap_or_default();
+        (feed.made, feed.owed) = (serial, feed.owed.saturating_sub(1));
+        model.add_part(state, index, serial, now);
+        Ok(())
+    }
+}
