@@ -161,7 +161,7 @@ impl Run<'_> {
         if cloth.def.collides_with_itself {
             self.scratch.folds.find(cloth, &state.position);
         }
-        let damped = math::exp(-cloth.def.damping * h);
+        let damped = math::exp(-state.damping * h);
         let mut stretch = 0.0;
         for index in 0..substeps as u64 {
             let last = self.state.substep;

@@ -37,6 +37,8 @@ pub struct ClothState {
     pub(super) burden: f64,
     /// Where each pin is to be at the end of the next step.
     pub pins: Vec<Vec3>,
+    /// In 1/s.
+    pub damping: f64,
     /// How many threads have torn.
     pub torn: u32,
 }
@@ -71,6 +73,7 @@ impl ClothState {
             hand: None,
             loads: vec![],
             burden: 0.0,
+            damping: cloth.def.damping,
             torn: 0,
         }
     }

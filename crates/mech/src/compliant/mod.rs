@@ -227,6 +227,7 @@ fn longest_span(model: &Model, state: &State, island: &Island) -> f64 {
             }
         }
     }
-    let most = model.settings.max_substep;
+    // An impact between jointed bodies shifts their energy at random, by about (ω h)² of it.
+    let most = model.settings.max_substep * if island.is_loose() { 1.0 } else { 0.5 };
     longest_substep(model, state, island).min(clear.max(TURN / turning)).clamp(most / FINEST, most)
 }
