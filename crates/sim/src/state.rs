@@ -36,7 +36,7 @@ pub(crate) struct Retained {
 
 impl State {
     pub fn new(model: &Model, retained: &Retained) -> Result<State, Fault> {
-        Ok(State {
+        let mut state = State {
             clock: Time::ZERO,
             tags: model.wiring.initial_tags(),
             forces: vec![],
@@ -44,7 +44,9 @@ impl State {
             mechanics: mechanics::State::new(&model.mechanics),
             electronics: electronics::State::new(&model.electronics, &retained.electronics)?,
             process: process::State::new(&model.process),
-        })
+        };
+        process::weigh(&model.process, &model.mechanics, &mut state.process, &mut state.mechanics);
+        Ok(state)
     }
 
     pub fn retained(&self, model: &Model) -> Retained {

@@ -11,7 +11,9 @@ pub enum Command {
     /// Pulls a point of a dynamic body, given in the body's frame, to a target in the world. With a `rotation`
     /// (a quaternion, x y z w) it turns the body to that too.
     Hold { body: String, point: [f64; 3], target: [f64; 3], rotation: Option<[f64; 4]> },
-    /// The body keeps its speed.
+    /// Draws the point `[i, j]` of a cloth to a target in the world.
+    HoldCloth { cloth: String, point: [usize; 2], target: [f64; 3] },
+    /// What was held keeps its speed.
     LetGo,
 }
 
@@ -29,6 +31,7 @@ pub(super) struct Grip {
 /// A command that names no dynamic body, or has a number that is not finite, does nothing.
 pub(crate) fn obey(model: &crate::Model, state: &mut crate::state::State, command: &Command) {
     let (model, state) = (&model.mechanics, &mut state.mechanics);
+    model.cloths.obey(&mut state.cloths, command);
     let Command::Hold { body, point, target, rotation } = command else { return let_go(state) };
     let (point, target) = (Vec3::from_array(*point), Vec3::from_array(*target));
     let rotation = rotation.map(|parts| Quat::from_array(parts).normalize());

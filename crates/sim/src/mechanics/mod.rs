@@ -6,6 +6,8 @@ mod actuators;
 mod assembly;
 mod bodies;
 mod builder;
+mod cloths;
+mod compliant;
 mod constraints;
 mod contacts;
 mod flow;
@@ -29,6 +31,7 @@ use twinstep_mech::{BodyId, NotFinite};
 pub(crate) use self::assembly::AssemblySpec;
 pub(crate) use self::bodies::{Body, BodyRef};
 pub(crate) use self::builder::Builder;
+pub(crate) use self::cloths::draw as draw_cloths;
 pub(crate) use self::constraints::Joint;
 pub use self::hand::Command;
 pub(crate) use self::hand::obey;
@@ -55,6 +58,7 @@ pub(crate) struct Model {
     sensors: Vec<sensors::Sensor>,
     poses: Vec<poses::PoseTags>,
     flow: flow::Model,
+    cloths: cloths::Cloths,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +69,7 @@ pub(crate) struct State {
     sensors: Vec<sensors::Sensed>,
     flow: flow::State,
     hand: Option<hand::Grip>,
+    cloths: Vec<cloths::ClothState>,
 }
 
 /// Kept across a restore, so it may hold nothing that a later step trusts.
@@ -72,6 +77,7 @@ pub(crate) struct State {
 pub(crate) struct Scratch {
     engine: Option<twinstep_mech::Scratch>,
     flow: flow::Scratch,
+    cloths: cloths::Scratch,
 }
 
 impl Scratch {
@@ -129,6 +135,7 @@ impl State {
         let mut engine = twinstep_mech::State::new(&model.engine);
         State {
             flow: flow::State::new(model, &mut engine),
+            cloths: model.cloths.start(&engine),
             engine,
             actuators: model.actuators.iter().map(actuators::Travel::new).collect(),
             contacts: vec![Default::default(); model.contacts.len()],
@@ -152,6 +159,7 @@ pub(crate) fn advance(
     flow::command(model, state, &mut scratch.mechanics)?;
     twinstep_mech::step(&own.engine, &mut state.mechanics.engine, scratch.mechanics.engine(own))
         .map_err(|body| own.not_finite(body))?;
+    cloths::advance(model, state, &mut scratch.mechanics.cloths)?;
     flow::follow(model, state, &mut scratch.mechanics);
     Ok(())
 }

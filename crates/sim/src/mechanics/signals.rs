@@ -63,6 +63,7 @@ impl Field {
 pub(crate) enum Probe {
     Own(Item, Field),
     Flow(flow::Probe),
+    Cloth(super::cloths::Probe),
 }
 
 const WORLD: [(&str, Item); 2] = [("physics", Item::World), ("physics.gravity", Item::Gravity)];
@@ -178,6 +179,9 @@ impl Domain for Model {
     }
 
     fn find(&self, name: &str) -> Option<Offer<Probe>> {
+        if let Some(Offer { probe, kind, is_settable }) = self.cloths.find(name) {
+            return Some(Offer { probe: Probe::Cloth(probe), kind, is_settable });
+        }
         let (id, field) = name.rsplit_once('.')?;
         if let Some(offer) = self.find_flow(id, field) {
             return Some(offer);
@@ -197,14 +201,17 @@ impl Domain for Model {
     fn names(&self) -> Vec<String> {
         let names =
             |(id, item)| self.fields(item).into_iter().map(move |field| format!("{id}.{}", field.name()));
-        self.items().flat_map(names).chain(self.flow_names()).collect()
+        self.items().flat_map(names).chain(self.flow_names()).chain(self.cloths.names()).collect()
     }
 
     fn read(&self, state: &State, probe: Probe) -> f64 {
         let engine = &state.mechanics.engine;
         match probe {
+            Probe::Cloth(probe) => self.cloths.read(&state.mechanics, probe),
             Probe::Own(Item::World, Field::Bodies) => self.body_count(&state.mechanics) as f64,
-            Probe::Own(Item::World, Field::Energy) => engine.energy(&self.engine),
+            Probe::Own(Item::World, Field::Energy) => {
+                engine.energy(&self.engine) + self.cloths.energy(&state.mechanics)
+            }
             Probe::Own(Item::World, _) => engine.counts.unconverged as f64,
             Probe::Own(Item::Gravity, axis) => engine.gravity()[axis as usize],
             Probe::Own(Item::Body(body), Field::Mass) => {
@@ -221,6 +228,7 @@ impl Domain for Model {
     fn write(&self, state: &mut State, probe: Probe, value: f64) {
         let engine = &mut state.mechanics.engine;
         match probe {
+            Probe::Cloth(probe) => super::cloths::write(&mut state.mechanics.cloths, probe, value),
             Probe::Own(Item::Body(body), Field::Mass) => {
                 engine.set_mass(
                     &self.engine,

@@ -7,6 +7,7 @@ use twinstep_mech::Vec3;
 
 use super::actuators::ActuatorSpec;
 use super::bodies::BodySpec;
+use super::cloths::ClothSpec;
 use super::constraints::ConstraintSpec;
 use super::contacts::ContactSpec;
 use super::materials::MaterialSpec;
@@ -81,6 +82,9 @@ pub(crate) struct Spec {
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub(super) flow: super::flow::Spec,
+    /// Sheets and ropes.
+    #[serde(default)]
+    pub(super) cloths: Vec<ClothSpec>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]

@@ -2,9 +2,11 @@
 
 use twinstep_base::Diagnostic;
 use twinstep_base::units::Dimension;
+use twinstep_mech::Vec3;
 use twinstep_process::{Branch, Device, Exchanger, Liquid, Network, Node, NodeKind, Trim};
 
 use super::instruments::Instrument;
+use super::pouring::{Nozzle, Vessel};
 use super::signals::Item;
 use super::spec::{Id, LiquidSpec, Spec, TankSpec, TrimSpec};
 use super::{Drives, Heater, Model, Supply};
@@ -21,13 +23,16 @@ const OPEN_AIR: usize = 0;
 
 pub(crate) fn build(
     spec: Option<&Spanned<Spec>>,
-    _mechanics: &mut crate::mechanics::Builder,
+    mechanics: &mut crate::mechanics::Builder,
     loader: &mut Loader,
 ) -> Model {
     let mut builder = Builder {
         network: Network::default(),
         drives: Drives::default(),
         places: vec![],
+        vessels: vec![],
+        nozzles: vec![],
+        mechanics,
         ids: Ids::new("part of the process"),
         nodes: Ids::new("tank, junction, supply or mass"),
         loader,
@@ -43,7 +48,7 @@ pub(crate) fn build(
             instruments.push(Instrument::new(transmitter, builder.loader));
         }
     }
-    let Builder { network, drives, places, ids, .. } = builder;
+    let Builder { network, drives, places, vessels, nozzles, ids, .. } = builder;
     let is_small = network.nodes.len() + network.branches.len() <= MOST_ITEMS;
     let engine =
         is_small.then(|| twinstep_process::Model::new(network).ok()).flatten().unwrap_or_else(|| {
@@ -54,13 +59,16 @@ pub(crate) fn build(
             twinstep_process::Model::default()
         });
     let period = spec.and_then(|spec| spec.step_dt_ms).map(|period| period.0);
-    Model { engine, period, drives, instruments, places, ids }
+    Model { engine, period, drives, instruments, places, vessels, nozzles, ids }
 }
 
 struct Builder<'a> {
     network: Network,
     drives: Drives,
-    places: Vec<Option<[f64; 3]>>,
+    places: Vec<Option<Vec3>>,
+    vessels: Vec<Vessel>,
+    nozzles: Vec<Nozzle>,
+    mechanics: &'a crate::mechanics::Builder,
     ids: Ids<Item>,
     nodes: Ids<usize>,
     loader: &'a mut Loader,
@@ -97,14 +105,24 @@ impl Builder<'_> {
         }
         self.ids.declare(id, Item::Node(index as u32), self.loader);
         self.network.nodes.push(node);
-        self.places.push(pos.map(|pos| pos.map(Length::si)));
+        self.places.push(pos.map(|pos| pos.map(Length::si).into()));
         self.drives.heat.extend(heat.map(|heat| (index, self.loader.operand(heat, Dimension::Power))));
         index
     }
 
     fn add_nodes(&mut self, spec: &Spec) {
         for tank in &spec.tanks {
-            self.add_tank(tank);
+            let node = self.add_tank(tank);
+            if let Some(vessel) = Vessel::new(node, tank, self.mechanics, self.loader) {
+                self.places[node] = Some(vessel.floor);
+                self.vessels.push(vessel);
+            }
+        }
+        for nozzle in &spec.nozzles {
+            let pos = Vec3::from(nozzle.pos.map(Length::si));
+            let node = Node { elevation: pos.y, ..self.node(&nozzle.id, NodeKind::Boundary) };
+            let node = self.add_node(&nozzle.id, node, None, None);
+            self.nozzles.push(Nozzle { node, pos });
         }
         for junction in &spec.junctions {
             let kind = NodeKind::Junction { volume: junction.volume.map_or(JUNCTION_VOLUME, Quantity::si) };
@@ -216,6 +234,15 @@ impl Builder<'_> {
             let problem = Diagnostic::error(format!("`{id}` runs from `{end}` to itself")).at(end.span);
             self.loader.report(problem.help("name another end, or leave `to` out for an open drain"));
         }
+        let is_nozzle = |node: Option<usize>| {
+            self.nozzles.binary_search_by_key(&node, |nozzle| Some(nozzle.node)).is_ok()
+        };
+        let one_way = is_nozzle(to);
+        if let (Some(end), true) = (ends[0], is_nozzle(from)) {
+            let problem =
+                Diagnostic::error(format!("`{id}` cannot draw from the nozzle `{end}`")).at(end.span);
+            self.loader.report(problem.help("a nozzle is an outlet: name it under `to`"));
+        }
         if let Some(setting) = setting {
             let setting = self.share(id, setting);
             self.drives.settings.push((index, setting));
@@ -226,7 +253,7 @@ impl Builder<'_> {
             from,
             to,
             device,
-            one_way: false,
+            one_way,
             travel_time: 0.0,
         });
         &mut self.network.branches[index]
@@ -258,8 +285,12 @@ impl Builder<'_> {
             self.ids.declare(&heater.id, Item::Heater(index as u32), self.loader);
             let node = self.nodes.find(&heater.inside, self.loader).copied();
             if node.is_some_and(|node| self.network.nodes[node].kind == NodeKind::Boundary) {
-                let problem = Diagnostic::error(format!("no heater can warm the supply `{}`", heater.inside));
-                self.loader.report(problem.at(heater.inside.span).help("put it in a junction downstream"));
+                let problem = Diagnostic::error(format!(
+                    "no heater can warm `{}`, which holds no liquid",
+                    heater.inside
+                ));
+                self.loader
+                    .report(problem.at(heater.inside.span).help("put it in a tank, a junction or a mass"));
             }
             let drive = heater.drive.map_or(Operand::Constant(1.0), |drive| self.share(&heater.id, drive));
             self.drives.heaters.push(Heater { node: node.unwrap_or(OPEN_AIR), power: heater.power.0, drive });

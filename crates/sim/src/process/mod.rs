@@ -2,8 +2,10 @@
 
 mod build;
 mod instruments;
+mod pouring;
 mod signals;
 mod spec;
+mod view;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Time};
@@ -11,8 +13,10 @@ use twinstep_process::{Controls, TransmitterState};
 
 pub(crate) use self::build::build;
 pub(crate) use self::instruments::publish;
+pub(crate) use self::pouring::weigh;
 pub(crate) use self::signals::Probe;
 pub(crate) use self::spec::Spec;
+pub(crate) use self::view::draw;
 use crate::load::Ids;
 use crate::signals::Operand;
 use crate::state;
@@ -23,7 +27,9 @@ pub(crate) struct Model {
     drives: Drives,
     instruments: Vec<instruments::Instrument>,
     /// Where the scene puts each node, if it does.
-    places: Vec<Option<[f64; 3]>>,
+    places: Vec<Option<twinstep_mech::Vec3>>,
+    vessels: Vec<pouring::Vessel>,
+    nozzles: Vec<pouring::Nozzle>,
     ids: Ids<signals::Item>,
 }
 
@@ -57,6 +63,9 @@ pub(crate) struct State {
     ambient: f64,
     heater_powers: Vec<f64>,
     transmitters: Vec<TransmitterState>,
+    spouts: Vec<pouring::Spout>,
+    /// For each vessel, the kilograms that its body has been given.
+    weighed: Vec<f64>,
 }
 
 #[derive(Default)]
@@ -82,6 +91,8 @@ impl State {
         }
         State {
             engine,
+            spouts: vec![Default::default(); model.nozzles.len()],
+            weighed: vec![0.0; model.vessels.len()],
             ambient: model.drives.start_ambient,
             heater_powers: vec![0.0; model.drives.heaters.len()],
             transmitters: model.instruments.iter().map(instruments::Instrument::start).collect(),
@@ -104,6 +115,7 @@ pub(crate) fn advance(
     let (start, dt) = (state.clock.seconds(), own.step(model).seconds());
     read_drives(model, state, controls, start + dt / 2.0)?;
     twinstep_process::step(&own.engine, &mut state.process.engine, buffers, controls, dt)?;
+    pouring::pour(model, state, dt);
     instruments::sample(model, state, start + dt)
 }
 

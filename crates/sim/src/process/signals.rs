@@ -52,6 +52,9 @@ impl Model {
         use Field::*;
         let network = self.engine.network();
         match item {
+            Item::Node(node) if self.nozzle_at(node).is_some() => {
+                &[Flow, Level, Volume, Spilled, Temperature]
+            }
             Item::Ambient => &[],
             Item::Node(node) => match network.nodes.get(node as usize).map(|node| node.kind) {
                 Some(NodeKind::Tank { .. }) => &[Level, Temperature, Spilled, Boiled, Volume, Mass, Pressure],
@@ -68,8 +71,21 @@ impl Model {
         }
     }
 
+    fn nozzle_at(&self, node: u32) -> Option<usize> {
+        self.nozzles.binary_search_by_key(&(node as usize), |nozzle| nozzle.node).ok()
+    }
+
     fn read_node(&self, state: &super::State, index: usize, field: Field) -> f64 {
         let (network, now) = (self.engine.network(), &state.engine.nodes[index]);
+        if let Some(spout) = self.nozzle_at(index as u32).map(|nozzle| &state.spouts[nozzle]) {
+            return match field {
+                Field::Flow => spout.flow,
+                Field::Level => spout.level,
+                Field::Volume => spout.volume,
+                Field::Spilled => spout.spilled,
+                _ => now.temperature,
+            };
+        }
         let head = match network.nodes[index].kind {
             NodeKind::Tank { area, height, .. } if now.volume >= area * height => height,
             NodeKind::Tank { area, .. } => now.volume / area,
@@ -155,8 +171,11 @@ impl Domain for Model {
     }
 
     fn report(&self, state: &State, report: &mut Report) {
-        for (node, now) in self.engine.network().nodes.iter().zip(&state.process.engine.nodes) {
-            for (verb, volume) in [("spilled", now.spilled), ("boiled away", now.boiled)] {
+        for (index, node) in self.engine.network().nodes.iter().enumerate() {
+            let spilled = self.read_node(&state.process, index, Field::Spilled);
+            for (verb, volume) in
+                [("spilled", spilled), ("boiled away", state.process.engine.nodes[index].boiled)]
+            {
                 if volume > 0.0 {
                     report.notes.push(format!("`{}` {verb} {:.3} l", node.id, volume * 1e3));
                 }

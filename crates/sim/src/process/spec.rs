@@ -32,6 +32,9 @@ pub(crate) struct Spec {
     /// Mains and drains, which give or take any amount.
     #[serde(default)]
     pub(super) supplies: Vec<SupplySpec>,
+    /// Open ends, from which liquid falls into the vessel below.
+    #[serde(default)]
+    pub(super) nozzles: Vec<NozzleSpec>,
     /// Solids that hold heat.
     #[serde(default)]
     pub(super) masses: Vec<MassSpec>,
@@ -93,8 +96,19 @@ pub(super) struct TankSpec {
     /// The heat capacity of its walls, in J/K. Default: 0.
     #[serde(default)]
     pub capacity: NonNegative<HeatCapacity>,
-    /// Where the viewer draws the middle of its floor. Default: in a row with the others.
+    /// A body that carries it, and is heavier by its liquid.
+    pub on: Option<Id>,
+    /// The middle of its floor, in the world or on its body. Default: centred on its body, or in a row with the others.
     pub pos: Option<[Length; 3]>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Nozzle")]
+pub(super) struct NozzleSpec {
+    /// Its name in signals and connections.
+    pub id: Id,
+    /// Of its tip. Its height is also its elevation in the network.
+    pub pos: [Length; 3],
 }
 
 #[derive(Deserialize, JsonSchema)]

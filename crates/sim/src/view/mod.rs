@@ -19,7 +19,7 @@ pub(crate) use self::thing::{Look, Piece, Thing};
 pub(crate) use self::widget::{Action, Cell, Control, Reading, Widget};
 use crate::{Change, Model, Simulation, Stopped};
 
-const PAINTERS: &[fn(&Model, &mut View)] = &[];
+const PAINTERS: &[fn(&Model, &mut View)] = &[crate::mechanics::draw_cloths, crate::process::draw];
 
 /// All of a machine's looks that do not change while it runs.
 #[derive(Default, Serialize)]
