@@ -61,6 +61,17 @@ pub(crate) struct Links {
     all: Vec<Link>,
 }
 
+impl Links {
+    /// The start of the chain of links that writes `slot`, or `slot` itself.
+    pub fn origin(&self, model: &Model, slot: Slot) -> Slot {
+        let slot_of = |port| model.wiring.signal(port).slot;
+        self.all
+            .iter()
+            .rev()
+            .fold(slot, |slot, link| if slot_of(link.to) == slot { slot_of(link.from) } else { slot })
+    }
+}
+
 /// Asks for the two ends of each link.
 pub(crate) fn request(specs: &[Spanned<LinkSpec>], loader: &mut Loader) -> Vec<(Port, Port)> {
     let ends = specs.iter().map(|spec| {

@@ -11,7 +11,7 @@ use crate::links::Links;
 use crate::load::Bundle;
 use crate::signals::{Slot, Wiring};
 use crate::testing::Test;
-use crate::{Options, electronics, mechanics, plc, process};
+use crate::{Options, electronics, mechanics, motion, plc, process};
 
 /// A scene that has loaded. Any number of simulations can share one.
 pub struct Model {
@@ -22,6 +22,7 @@ pub struct Model {
     pub(crate) tick: Time,
     pub(crate) duration: Time,
     pub(crate) plc: plc::Model,
+    pub(crate) motion: motion::Model,
     pub(crate) mechanics: mechanics::Model,
     pub(crate) electronics: electronics::Model,
     pub(crate) process: process::Model,

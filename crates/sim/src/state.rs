@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Time, Value};
 
 use crate::signals::Force;
-use crate::{Model, electronics, mechanics, plc, process};
+use crate::{Model, electronics, mechanics, motion, plc, process};
 
 /// Whatever decides the future of a run is in here. The hash and snapshots are its serialised form.
 #[derive(Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub(crate) struct State {
     pub tags: Vec<Value>,
     pub forces: Vec<Force>,
     pub plc: plc::State,
+    pub motion: motion::State,
     pub mechanics: mechanics::State,
     pub electronics: electronics::State,
     pub process: process::State,
@@ -41,6 +42,7 @@ impl State {
             tags: model.wiring.initial_tags(),
             forces: vec![],
             plc: plc::State::new(&model.plc, retained.plc.as_deref())?,
+            motion: motion::State::new(&model.motion, model.mechanics.drives.axes()),
             mechanics: mechanics::State::new(&model.mechanics),
             electronics: electronics::State::new(&model.electronics, &retained.electronics)?,
             process: process::State::new(&model.process),

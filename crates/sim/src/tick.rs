@@ -4,7 +4,7 @@ use twinstep_base::Fault;
 
 use crate::profile::{Profile, Stage};
 use crate::state::{Scratch, State};
-use crate::{Model, electronics, links, mechanics, plc, process};
+use crate::{Model, electronics, links, mechanics, motion, plc, process};
 
 /// Advances the machine by one tick. The inputs that are due have been applied.
 pub(crate) fn tick(
@@ -15,6 +15,7 @@ pub(crate) fn tick(
 ) -> Result<(), Fault> {
     profile.start_tick();
     plc::scan_due_tasks(model, state)?;
+    motion::take_orders(model, state)?;
     links::apply_from_tags(model, state)?;
     profile.finish(Stage::Plc);
     electronics::advance(model, state, scratch)?;
@@ -39,6 +40,7 @@ pub(crate) fn sense(model: &Model, state: &mut State, scratch: &mut Scratch) -> 
 /// Writes what the sensors last saw to their tags, and follows the links. Doing so twice changes nothing.
 pub(crate) fn publish(model: &Model, state: &mut State) -> Result<(), Fault> {
     mechanics::publish(model, state);
+    motion::publish(model, state);
     process::publish(model, state);
     links::apply_all(model, state)
 }

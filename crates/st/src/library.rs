@@ -15,7 +15,7 @@ pub const NAMESPACES: [&str; 8] = [
 ];
 
 /// Libraries that are read only if a name in the project starts with one of their prefixes.
-pub const OPTIONAL: &[(&[&str], &str)] = &[];
+pub const OPTIONAL: &[(&[&str], &str)] = &[(&["MC_", "AXIS_REF"], include_str!("../library/motion.st"))];
 
 const STRINGS: &str = include_str!("../library/strings.st");
 const TIMERS: &str = include_str!("../library/timers.st");

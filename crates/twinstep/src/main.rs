@@ -9,6 +9,7 @@ mod replay;
 mod run;
 mod scene_args;
 mod serve;
+mod size;
 mod summary;
 mod sweep;
 mod terminal;
@@ -24,7 +25,7 @@ use crate::terminal::say;
 #[derive(Parser)]
 #[command(name = "twinstep", version)]
 #[command(
-    after_help = "Exit status: 0 done, 1 a test failed, 2 bad input, 3 the run faulted, 130 interrupted."
+    after_help = "Exit status: 0 done, 1 a test failed or a drive is too small, 2 bad input, 3 the run faulted, 130 interrupted."
 )]
 enum Command {
     /// Run a scene as fast as possible and print a summary
@@ -35,6 +36,8 @@ enum Command {
     Check(scene_args::SceneArgs),
     /// Watch and steer a run in the browser, and over HTTP
     Serve(serve::Args),
+    /// Size the drives: peak and RMS effort, against each motor
+    Size(size::Args),
     /// Run a scene once for each combination of parameters
     Sweep(sweep::SweepArgs),
     /// Join the results of a sweep's shards
@@ -56,7 +59,7 @@ enum Command {
 /// Why a command did not succeed, as its exit status. The reason has been printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
-    /// A test failed, or two runs differ.
+    /// A test failed, a drive is too small, or two runs differ.
     Failed = 1,
     BadInput = 2,
     Faulted = 3,
@@ -70,6 +73,7 @@ fn main() -> ExitCode {
         Command::Test(args) => test::test(&args),
         Command::Check(args) => check::check(&args),
         Command::Serve(args) => serve::serve(&args),
+        Command::Size(args) => size::size(&args),
         Command::Sweep(args) => sweep::sweep(&args),
         Command::Merge(args) => sweep::merge(&args),
         Command::Replay(args) => replay::replay(&args),

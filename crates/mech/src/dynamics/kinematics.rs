@@ -2,7 +2,7 @@
 
 use crate::algebra::{Pose, Quat, Spatial, Vec3, renormalised, rotation};
 use crate::model::{Link, Model, Tree, Turn};
-use crate::state::{Body, State};
+use crate::state::{Body, State, Target};
 
 /// Calls `axis` with the motion that each coordinate of a link gives, told at the anchor, and returns the anchor.
 /// A ball joint's speeds are the child's spin in the joint's own axes.
@@ -44,6 +44,13 @@ pub(crate) fn move_tree(model: &Model, tree: &Tree, state: &mut State, h: f64) {
     for (link, turn) in links.iter().zip(&mut state.turns[tree.links.clone()]) {
         let dofs = &mut state.dofs[tree.dofs.clone()][link.dofs.clone()];
         dofs.iter_mut().for_each(|dof| dof.position += dof.velocity * h);
+        if let (Some(drive), [dof]) = (link.joint.map(|joint| &state.joints[joint].drive), &mut *dofs)
+            && let (Target::Position(path), None) = (drive.target, drive.max_effort)
+            && (dof.position - path.at(1.0)).abs() <= 1e-14 * (1.0 + dof.position.abs())
+        {
+            // An imposed pose ends on the same bits however the step was divided.
+            dof.position = path.at(1.0);
+        }
         let (slides, turns) = dofs.split_at(link.freedom.slides.len());
         let (mut shift, mut velocity) = (Vec3::ZERO, Vec3::ZERO);
         for (&along, dof) in link.freedom.slides.iter().zip(slides) {

@@ -66,12 +66,22 @@ pub struct Builder {
     pub starts: Vec<Start>,
     pub joints: Vec<JointDef>,
     pub couplings: Vec<Coupling>,
+    /// Bodies that never collide with each other.
+    pub apart: Vec<(BodyId, BodyId)>,
 }
 
 impl Builder {
     pub fn new(settings: Settings) -> Builder {
         let gravity = Vec3::new(0.0, -9.81, 0.0);
-        Builder { settings, gravity, forms: vec![], starts: vec![], joints: vec![], couplings: vec![] }
+        Builder {
+            settings,
+            gravity,
+            forms: vec![],
+            starts: vec![],
+            joints: vec![],
+            couplings: vec![],
+            apart: vec![],
+        }
     }
 
     /// A form for [`crate::State::spawn`] to make bodies of.
@@ -98,7 +108,7 @@ impl Builder {
     }
 
     pub fn build(self) -> Model {
-        let Builder { settings, gravity, forms, starts, joints, couplings } = self;
+        let Builder { settings, gravity, forms, starts, joints, couplings, apart } = self;
         let mut axles = vec![Vec::new(); forms.len()];
         for joint in &joints {
             if let JointKind::Hinge { axis } = joint.kind {
@@ -133,6 +143,7 @@ impl Builder {
                 model.apart.entry((a.min(b), a.max(b))).or_default();
             }
         }
+        model.apart.extend(apart.into_iter().map(|(a, b)| ((a.min(b), a.max(b)), Vec::new())));
         tree::grow(&mut model);
         model
     }
@@ -216,7 +227,7 @@ impl Model {
     }
 
     #[inline]
-    pub(crate) fn joints_at(&self, body: BodyId) -> &[u32] {
+    pub fn joints_at(&self, body: BodyId) -> &[u32] {
         self.joints_at.get(body.index()).map_or(&[], Vec::as_slice)
     }
 }

@@ -100,7 +100,7 @@ impl Loader {
         })
     }
 
-    pub(super) fn into_error(mut self) -> LoadError {
+    pub fn into_error(mut self) -> LoadError {
         self.sort_problems();
         LoadError { problems: self.problems, sources: self.sources, files: self.files.into_iter().collect() }
     }

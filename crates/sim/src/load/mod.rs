@@ -19,7 +19,7 @@ pub(crate) use self::stand_in::is_yaml;
 use crate::scene::Scene;
 use crate::signals::{Domain, Wiring};
 use crate::yaml::{self, Content, Node, Params, Spanned};
-use crate::{Model, electronics, inputs, links, mechanics, plc, process, testing};
+use crate::{Model, electronics, inputs, links, mechanics, motion, plc, process, testing};
 
 const DEFAULT_TICK: Time = Time::from_millis(1);
 const DEFAULT_DURATION: Time = Time::from_millis(10_000);
@@ -143,6 +143,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
             .map(|duration| duration.0)
             .or(electronics.duration())
             .unwrap_or(DEFAULT_DURATION),
+        motion: motion::Model::new(&plc.project),
         plc,
         mechanics,
         electronics,
@@ -176,6 +177,7 @@ fn connect(scene: &Scene, model: &mut Model, loader: &mut Loader) {
     scene.modbus.iter().for_each(|spec| spec.request(loader));
     model.wiring = std::mem::take(&mut loader.requests).resolve(model, &assignments(scene), loader);
     model.links = links::build(&scene.links, &ends, model, loader);
+    mechanics::connect_drives(model, loader);
     model.inputs = inputs::build(&scene.inputs, model, loader);
     model.tests = testing::build(&scene.tests, model, loader);
     model.servers.modbus = scene.modbus.as_ref().map(|spec| spec.build(spec.span, model, loader));

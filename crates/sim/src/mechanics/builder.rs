@@ -4,8 +4,10 @@ use twinstep_base::{Diagnostic, Span, Time};
 use twinstep_mech::{BodyKind, FormDef, JointId, JointKind, Pose, Settings, Shape, Vec3};
 
 use super::actuators::Actuator;
+use super::drives::Drives;
 use super::materials::Materials;
 use super::meshes::Meshes;
+use super::robots::Robots;
 use super::spec::{Engine, Id, Spec, vector};
 use super::welds::Sets;
 use super::{Body, BodyRef, Item, Joint, Look, Model, warnings};
@@ -33,6 +35,7 @@ pub(crate) struct Builder {
     pub(super) floor: Option<BodyRef>,
     actuators: Vec<Actuator>,
     pub(super) flow: super::flow::Model,
+    pub(super) robots: Robots,
     /// Each rider, the id of its carrier, and its pose in the carrier's frame.
     pub(super) riders: Vec<(BodyRef, Id, Pose)>,
     /// Bodies that are one rigid body, and bodies that a weld moves together.
@@ -60,6 +63,7 @@ impl Builder {
             floor: None,
             actuators: Vec::new(),
             flow: Default::default(),
+            robots: Robots::default(),
             riders: Vec::new(),
             welded: Sets::default(),
             placed_together: Sets::default(),
@@ -77,6 +81,7 @@ impl Builder {
             let body = builder.add_body(body, loader);
             spec.on.iter().for_each(|carrier| builder.mount(body, carrier));
         }
+        spec.robots.iter().for_each(|robot| _ = builder.add_robot(robot, loader));
         builder.actuators =
             spec.actuators.iter().map(|actuator| builder.add_actuator(actuator, loader)).collect();
         builder.add_conveyors(&spec.flow, loader);
@@ -180,6 +185,8 @@ impl Builder {
         self.actuators.iter().for_each(|actuator| self.check_actuator(actuator, loader));
         self.finish_joints(&spec, loader);
         self.add_flow(&spec, loader);
+        self.keep_links_apart();
+        let mut drives = Drives::new(&spec.drives, &self, loader);
         let contacts = spec.contacts.iter().filter_map(|contact| self.contact(contact, loader)).collect();
         let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, loader)).collect();
         let poses = spec.poses.iter().filter_map(|pose| self.pose_tags(pose, loader)).collect();
@@ -194,6 +201,9 @@ impl Builder {
         for body in self.bodies.iter_mut().filter(|_| is_sound) {
             body.offset = engine.form(engine.starts[body.engine.index()].form).origin * body.offset;
         }
+        if is_sound {
+            drives.survey(&engine, &self.joints, loader);
+        }
         let mut model = Model {
             engine,
             step: (self.is_written || !self.bodies.is_empty()).then_some(self.step),
@@ -203,6 +213,7 @@ impl Builder {
             joints: self.joints,
             floor: self.floor,
             zones: super::zones::Zones::new(&spec.zones, loader),
+            drives,
             actuators: self.actuators,
             contacts,
             sensors,

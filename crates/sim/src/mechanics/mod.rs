@@ -10,12 +10,14 @@ mod cloths;
 mod compliant;
 mod constraints;
 mod contacts;
+mod drives;
 mod flow;
 mod gears;
 mod hand;
 mod materials;
 mod meshes;
 mod poses;
+mod robots;
 mod sensors;
 mod shapes;
 mod signals;
@@ -33,6 +35,7 @@ pub(crate) use self::bodies::{Body, BodyRef};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::cloths::draw as draw_cloths;
 pub(crate) use self::constraints::Joint;
+pub(crate) use self::drives::{Drive, Drives, Gauges, Jump, connect as connect_drives};
 pub use self::hand::Command;
 pub(crate) use self::hand::obey;
 pub(crate) use self::shapes::{Look, pose};
@@ -53,6 +56,7 @@ pub(crate) struct Model {
     pub joints: Vec<Joint>,
     pub floor: Option<BodyRef>,
     pub zones: zones::Zones,
+    pub drives: Drives,
     actuators: Vec<actuators::Actuator>,
     contacts: Vec<contacts::Contact>,
     sensors: Vec<sensors::Sensor>,
@@ -68,6 +72,7 @@ pub(crate) struct State {
     contacts: Vec<contacts::Reading>,
     sensors: Vec<sensors::Sensed>,
     flow: flow::State,
+    drives: Vec<drives::DriveState>,
     hand: Option<hand::Grip>,
     cloths: Vec<cloths::ClothState>,
 }
@@ -134,6 +139,7 @@ impl State {
     pub fn new(model: &Model) -> State {
         let mut engine = twinstep_mech::State::new(&model.engine);
         State {
+            drives: model.drives.start(&engine),
             flow: flow::State::new(model, &mut engine),
             cloths: model.cloths.start(&engine),
             engine,
@@ -155,13 +161,14 @@ pub(crate) fn advance(
     if !own.is_due(state.clock, model.tick) {
         return Ok(());
     }
+    drives::command(model, state)?;
     own.actuators.iter().enumerate().for_each(|(index, actuator)| actuator.command(index, model, state));
     flow::command(model, state, &mut scratch.mechanics)?;
     twinstep_mech::step(&own.engine, &mut state.mechanics.engine, scratch.mechanics.engine(own))
         .map_err(|body| own.not_finite(body))?;
     cloths::advance(model, state, &mut scratch.mechanics.cloths)?;
     flow::follow(model, state, &mut scratch.mechanics);
-    Ok(())
+    drives::review(model, state)
 }
 
 /// Brings the sensors up to date, after each tick and once before the first.

@@ -64,6 +64,7 @@ pub(crate) enum Probe {
     Own(Item, Field),
     Flow(flow::Probe),
     Cloth(super::cloths::Probe),
+    Drives(super::drives::Probe),
 }
 
 const WORLD: [(&str, Item); 2] = [("physics", Item::World), ("physics.gravity", Item::Gravity)];
@@ -182,6 +183,9 @@ impl Domain for Model {
         if let Some(Offer { probe, kind, is_settable }) = self.cloths.find(name) {
             return Some(Offer { probe: Probe::Cloth(probe), kind, is_settable });
         }
+        if let offer @ Some(_) = super::drives::Probe::find(self, name) {
+            return offer;
+        }
         let (id, field) = name.rsplit_once('.')?;
         if let Some(offer) = self.find_flow(id, field) {
             return Some(offer);
@@ -201,13 +205,15 @@ impl Domain for Model {
     fn names(&self) -> Vec<String> {
         let names =
             |(id, item)| self.fields(item).into_iter().map(move |field| format!("{id}.{}", field.name()));
-        self.items().flat_map(names).chain(self.flow_names()).chain(self.cloths.names()).collect()
+        let others = self.cloths.names().into_iter().chain(super::drives::Probe::names(self));
+        self.items().flat_map(names).chain(self.flow_names()).chain(others).collect()
     }
 
     fn read(&self, state: &State, probe: Probe) -> f64 {
         let engine = &state.mechanics.engine;
         match probe {
             Probe::Cloth(probe) => self.cloths.read(&state.mechanics, probe),
+            Probe::Drives(probe) => probe.read(self, &state.mechanics),
             Probe::Own(Item::World, Field::Bodies) => self.body_count(&state.mechanics) as f64,
             Probe::Own(Item::World, Field::Energy) => {
                 engine.energy(&self.engine) + self.cloths.energy(&state.mechanics)
@@ -246,6 +252,7 @@ impl Domain for Model {
                 engine.set_motion(&self.engine, id, motion);
             }
             Probe::Flow(probe) => self.write_flow(&mut state.mechanics, probe, value),
+            Probe::Drives(_) => {}
             Probe::Own(_, axis) => {
                 let mut gravity = engine.gravity();
                 gravity[axis as usize] = value;
@@ -261,6 +268,7 @@ impl Domain for Model {
         let kinematic = self.bodies.iter().filter(is_guided).count();
         report.bodies = Some(BodyCount { total: self.body_count(&state.mechanics), kinematic, step });
         self.report_flow(&state.mechanics, report);
+        report.warnings.extend(self.drives.warnings(self, &state.mechanics.drives));
         let counts = state.mechanics.engine.counts;
         if let Some(body) = counts.last_unconverged {
             report.warnings.push(format!(

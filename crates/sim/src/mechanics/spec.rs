@@ -10,8 +10,10 @@ use super::bodies::BodySpec;
 use super::cloths::ClothSpec;
 use super::constraints::ConstraintSpec;
 use super::contacts::ContactSpec;
+use super::drives::DriveSpec;
 use super::materials::MaterialSpec;
 use super::poses::PoseSpec;
+use super::robots::RobotSpec;
 use super::sensors::SensorSpec;
 use super::welds::WeldSpec;
 use crate::scene::{Acceleration, Fraction, Millis, NonNegative, Positive, Quantity, Ratio};
@@ -64,6 +66,12 @@ pub(crate) struct Spec {
     /// Joints, gears and racks.
     #[serde(default)]
     pub(super) constraints: Vec<Spanned<ConstraintSpec>>,
+    /// Mechanisms from URDF files.
+    #[serde(default)]
+    pub(super) robots: Vec<RobotSpec>,
+    /// They move hinges and sliders, and measure what that takes.
+    #[serde(default)]
+    pub(super) drives: Vec<DriveSpec>,
     /// Bodies that a tag moves along a line.
     #[serde(default)]
     pub(super) actuators: Vec<ActuatorSpec>,

@@ -6,49 +6,22 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use twinstep_base::{Kind, Time, Value};
 
-use super::plot::{GRID, INK, LINE, number_label};
+use super::plot::{Envelope, GRID, INK, LINE, Point, number_label};
 use super::{AtomicFile, Column, TraceWriter};
 use crate::Simulation;
 
 const MAX_PANELS: usize = 100;
-/// Twice the width in pixels. More would not show.
-const MAX_BUCKETS: usize = 2_000;
 const WIDTH: u32 = 1_000;
-
-/// Seconds and a value.
-type Point = (f64, f64);
-
-/// The lowest and the highest of some neighbouring samples, so that no spike is lost in a long run.
-#[derive(Clone, Copy)]
-struct Bucket {
-    low: Point,
-    high: Point,
-}
-
-impl Bucket {
-    fn merge(self, later: Bucket) -> Bucket {
-        Bucket {
-            low: if later.low.1 < self.low.1 { later.low } else { self.low },
-            high: if later.high.1 >= self.high.1 { later.high } else { self.high },
-        }
-    }
-
-    fn in_order(self) -> [Point; 2] {
-        if self.low.0 <= self.high.0 { [self.low, self.high] } else { [self.high, self.low] }
-    }
-}
 
 struct Panel {
     name: String,
     kind: Kind,
-    buckets: Vec<Bucket>,
+    envelope: Envelope,
 }
 
 pub(super) struct Svg {
     file: AtomicFile,
     panels: Vec<Panel>,
-    rows: u64,
-    rows_per_bucket: u64,
     end: f64,
 }
 
@@ -68,30 +41,18 @@ impl Svg {
         let panels = columns.iter().map(|(name, signal)| Panel {
             name: name.clone(),
             kind: signal.kind(),
-            buckets: vec![],
+            envelope: Envelope::default(),
         });
-        Ok(Svg { file, panels: panels.collect(), rows: 0, rows_per_bucket: 1, end: 0.0 })
+        Ok(Svg { file, panels: panels.collect(), end: 0.0 })
     }
 }
 
 impl TraceWriter for Svg {
     fn row(&mut self, time: Time, values: &[Value], _: &Simulation) -> io::Result<()> {
-        if self.rows == self.rows_per_bucket * MAX_BUCKETS as u64 {
-            self.rows_per_bucket *= 2;
-            for panel in &mut self.panels {
-                panel.buckets = panel.buckets.chunks_exact(2).map(|pair| pair[0].merge(pair[1])).collect();
-            }
-        }
         self.end = time.seconds();
         for (panel, value) in self.panels.iter_mut().zip(values) {
-            let point = (self.end, value.number());
-            let sample = Bucket { low: point, high: point };
-            match panel.buckets.last_mut() {
-                Some(last) if !self.rows.is_multiple_of(self.rows_per_bucket) => *last = last.merge(sample),
-                _ => panel.buckets.push(sample),
-            }
+            panel.envelope.add((self.end, value.number()));
         }
-        self.rows += 1;
         Ok(())
     }
 
@@ -121,7 +82,7 @@ impl Panel {
     fn points(&self) -> Vec<Point> {
         let mut points: Vec<Point> = vec![];
         for point in
-            self.buckets.iter().flat_map(|bucket| bucket.in_order()).filter(|point| point.1.is_finite())
+            self.envelope.points().filter(|point| point.1.is_finite())
         {
             match points.last() {
                 Some(&last) if last == point => continue,

@@ -1,5 +1,6 @@
-//! Shapes from STL, OBJ and glTF files.
+//! Shapes from STL, OBJ, glTF and COLLADA files.
 
+mod collada;
 mod gltf;
 mod obj;
 mod stl;
@@ -28,7 +29,7 @@ const MOST_BYTES: u64 = 400 << 20;
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "MeshFile")]
 pub(super) struct MeshSpec {
-    /// An STL, OBJ, glTF or GLB file.
+    /// An STL, OBJ, glTF, GLB or COLLADA (.dae) file.
     pub mesh: Option<Spanned<String>>,
     /// Multiplies the mesh: one number, or one for each of the file's axes. Default: 1.
     scale: Option<Spanned<Raw>>,
@@ -151,12 +152,13 @@ fn read(path: &Path, named: Span, loader: &mut Loader) -> Option<Result<Drawing,
         "stl" => stl::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?),
         "obj" => obj::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?, path, named, loader),
         "gltf" | "glb" => gltf::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?, path, named, loader),
+        "dae" => collada::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?),
         "step" | "stp" | "iges" | "igs" => {
             Err("a STEP or IGES file holds surfaces, not triangles: export it as STL or glTF \
             (in FreeCAD, select the part and choose File > Export), then give `unit: mm` and `up: z`"
                 .to_owned())
         }
-        _ => Err("export it as STL, OBJ, glTF or GLB".to_owned()),
+        _ => Err("export it as STL, OBJ, glTF, GLB or COLLADA".to_owned()),
     })
 }
 

@@ -44,7 +44,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, named: Span, loader: &mut Loader) 
 }
 
 /// Cuts off ears, since a fan would fill in the notch of a concave face.
-fn triangulate(mut corners: Vec<Vec3>) -> Vec<[Vec3; 3]> {
+pub(super) fn triangulate(mut corners: Vec<Vec3>) -> Vec<[Vec3; 3]> {
     let edges = (0..corners.len()).map(|index| (corners[index], corners[(index + 1) % corners.len()]));
     let normal: Vec3 = edges.map(|(from, to)| (from - corners[0]).cross(to - corners[0])).sum();
     let turn = |a: Vec3, b: Vec3, c: Vec3| (b - a).cross(c - a).dot(normal);

@@ -1,0 +1,136 @@
+//! What can be measured on drives and joints after a step.
+
+use indexmap::IndexMap;
+use twinstep_base::Time;
+use twinstep_mech::{BodyId, JointId, JointKind, Spatial, Vec3};
+
+use super::{Drive, Jump};
+use crate::mechanics::{Model, State};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Gauges<'a> {
+    model: &'a Model,
+    state: &'a State,
+}
+
+impl<'a> Gauges<'a> {
+    pub fn new(model: &'a Model, state: &'a State) -> Gauges<'a> {
+        Gauges { model, state }
+    }
+
+    /// `None` while physics is off.
+    pub fn step(&self) -> Option<Time> {
+        self.model.step.filter(|_| self.model.is_enabled)
+    }
+
+    pub fn drives(&self) -> &'a [Drive] {
+        &self.model.drives.list
+    }
+
+    /// Each joint of a driven mechanism: its name, its id and its mechanism.
+    pub fn bearings(&self) -> &'a [(String, JointId, usize)] {
+        &self.model.drives.bearings
+    }
+
+    #[inline]
+    fn joint(&self, drive: usize) -> &twinstep_mech::JointState {
+        self.state.engine.joint(self.drives()[drive].joint)
+    }
+
+    /// The position and the velocity.
+    #[inline]
+    pub fn motion(&self, drive: usize) -> (f64, f64) {
+        (self.joint(drive).position + self.drives()[drive].start, self.joint(drive).velocity)
+    }
+
+    #[inline]
+    pub fn effort(&self, drive: usize) -> f64 {
+        self.joint(drive).effort
+    }
+
+    #[inline]
+    pub fn is_stalled(&self, drive: usize) -> bool {
+        self.joint(drive).is_stalled
+    }
+
+    /// The size of all contact and grip forces on what it carries. Those within it cancel.
+    #[inline]
+    pub fn ext_load(&self, drive: usize) -> f64 {
+        let force = |&body: &BodyId| self.state.engine.outside_force(&self.model.engine, body);
+        self.drives()[drive].carried.iter().map(force).sum::<Vec3>().length()
+    }
+
+    #[inline]
+    pub fn last_jump(&self, drive: usize) -> Option<Jump> {
+        let (jump, drive) = (self.state.drives[drive].progress.last_jump?, &self.drives()[drive]);
+        // The rest of a loop catches up a step later.
+        let lasts_longer = self.model.drives.mechanisms[drive.mechanism].has_loop();
+        drive
+            .is_imposed()
+            .then(|| Jump { to: jump.to + self.step().filter(|_| lasts_longer).unwrap_or_default(), ..jump })
+    }
+
+    /// The force across the axis, the force along it, and the moment, without what the joint leaves free.
+    #[inline]
+    pub fn bearing_loads(&self, id: JointId) -> [f64; 3] {
+        let (joint, engine) = (self.model.engine.joint(id), &self.state.engine);
+        let Spatial { angular: moment, linear: force } = engine.joint(id).reaction;
+        let turned =
+            |axis: Vec3| {
+                joint.def.body2.map_or(joint.frame2.rotation, |body| {
+                    engine.body(body).pose.rotation * joint.frame2.rotation
+                }) * axis
+            };
+        let across = |load: Vec3, axis: Vec3| load.cross(axis).length();
+        match joint.def.kind {
+            JointKind::Hinge { axis } => {
+                let axis = turned(axis);
+                [across(force, axis), force.dot(axis).abs(), across(moment, axis)]
+            }
+            JointKind::Slider { axis } => [across(force, turned(axis)), 0.0, moment.length()],
+            _ => [force.length(), 0.0, moment.length()],
+        }
+    }
+
+    /// Twice the kinetic energy when this drive moves at unit speed and the others stand still. Loose parts
+    /// move with the link that bears them.
+    pub fn load_inertia(&self, drive: usize) -> f64 {
+        let (own, engine) = (&self.drives()[drive], &self.state.engine);
+        let mechanism = &self.model.drives.mechanisms[own.mechanism];
+        let mut posed = mechanism.posed(&self.model.engine, engine, |_| true);
+        posed.drive(own.joint, 1.0);
+        if mechanism.has_loop() || !mechanism.couplings.is_empty() {
+            let others = self.drives().iter().filter(|other| other.mechanism == own.mechanism);
+            others.for_each(|other| _ = posed.drive(other.joint, 0.0));
+        }
+        let mut moving: IndexMap<BodyId, Spatial> =
+            mechanism.bodies.iter().copied().zip(posed.body_motions()).collect();
+        let (mut energy, mut next) = (0.0, 0);
+        while let Some((&id, &motion)) = moving.get_index(next) {
+            next += 1;
+            if motion.speed_within(1.0) < 1e-12 {
+                continue;
+            }
+            let body = engine.body(id);
+            let spin = body.pose.inverse_transform_vector(motion.angular);
+            energy += body.mass * motion.at(body.pose.translation - posed.origin).length_squared()
+                + spin.dot(body.moments * spin);
+            let pressing = engine
+                .pairs_of(id)
+                .filter(|pair| pair.manifolds.iter().any(|manifold| manifold.normal_impulse > 0.0));
+            let gripped = engine.ties().filter_map(|tie| {
+                if tie.body == id {
+                    tie.body2
+                } else {
+                    tie.body2.filter(|&body| body == id).and(Some(tie.body))
+                }
+            });
+            for other in pressing.map(|pair| pair.other(id)).chain(gripped) {
+                if engine.body(other).is_dynamic() && self.model.engine.joints_at(other).is_empty() {
+                    moving.entry(other).or_insert(motion);
+                }
+            }
+        }
+        energy
+    }
+}

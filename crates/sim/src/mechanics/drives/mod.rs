@@ -1,0 +1,270 @@
+//! `drives:`, which move hinges and sliders and measure what that takes.
+
+mod checks;
+mod gauges;
+mod jumps;
+mod mechanism;
+mod signals;
+mod source;
+mod spec;
+mod track;
+
+use serde::{Deserialize, Serialize};
+use twinstep_base::{Diagnostic, Fault, Span, Time};
+use twinstep_mech::{BodyId, JointId};
+
+pub(crate) use self::gauges::Gauges;
+pub(crate) use self::jumps::Jump;
+use self::mechanism::{Graph, Mechanism};
+pub(crate) use self::signals::Probe;
+use self::source::{Progress, Source};
+pub(crate) use self::spec::DriveSpec;
+use super::{Builder, Item, Joint, Model};
+use crate::load::{Ids, Loader};
+use crate::motion::Feedback;
+use crate::signals::Slot;
+use crate::sizing::Motor;
+use crate::state;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mode {
+    Position,
+    Speed,
+    Effort,
+}
+
+pub(crate) struct Drive {
+    pub id: String,
+    pub span: Span,
+    joint: JointId,
+    pub joint_id: String,
+    pub is_slider: bool,
+    /// The joint's position at time 0, where the engine counts from.
+    start: f64,
+    mode: Mode,
+    source: Source,
+    max_effort: Option<f64>,
+    pub may_stall: bool,
+    pub motor: Option<Motor>,
+    /// The effort and the speed that a URDF allows the joint, or infinity.
+    pub rating: [f64; 2],
+    /// Drives with the same number move one mechanism.
+    pub mechanism: usize,
+    carried: Vec<BodyId>,
+}
+
+impl Drive {
+    #[inline]
+    fn is_imposed(&self) -> bool {
+        self.max_effort.is_none() && self.mode != Mode::Effort
+    }
+
+    fn length_unit(&self) -> &'static str {
+        if self.is_slider { "m" } else { "rad" }
+    }
+}
+
+pub(crate) struct Drives {
+    pub list: Vec<Drive>,
+    ids: Ids<u32>,
+    mechanisms: Vec<Mechanism>,
+    /// Each joint of a driven mechanism: its name, its id and its mechanism.
+    pub bearings: Vec<(String, JointId, usize)>,
+    /// How long after its start a jump may still be found.
+    pub jump_delay: Time,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct DriveState {
+    progress: Progress,
+    /// The lowest effort since the motion was last checked.
+    calm_effort: f64,
+    first_step: Option<Jump>,
+    crush: Option<checks::Crush>,
+}
+
+impl Drives {
+    pub fn new(specs: &[DriveSpec], builder: &Builder, loader: &mut Loader) -> Drives {
+        let (mut list, mut ids): (Vec<Drive>, _) = (vec![], Ids::new("drive"));
+        let mut driver = vec![None; builder.joints.len()];
+        for spec in specs {
+            ids.declare(&spec.id, list.len() as u32, loader);
+            let Some(drive) = spec.build(builder, loader) else { continue };
+            if let Some(first) = driver[drive.joint.index()].replace(drive.span) {
+                let problem =
+                    Diagnostic::error(format!("`{}` has two drives", drive.joint_id)).at(drive.span);
+                loader.report(problem.help("remove one").related(first, "the first"));
+            }
+            if matches!(builder.ids.get(&drive.id), Some(Item::Joint(joint)) if *joint != drive.joint) {
+                let problem = Diagnostic::error(format!("duplicate id `{}`", drive.id)).at(drive.span);
+                loader.report(problem.help("another joint has it: give this drive its own"));
+            }
+            list.push(drive);
+        }
+        Drives { list, ids, mechanisms: vec![], bearings: vec![], jump_delay: Time::ZERO }
+    }
+
+    /// Finds what each drive moves, once the engine's model is built.
+    pub fn survey(&mut self, engine: &twinstep_mech::Model, joints: &[Joint], loader: &mut Loader) {
+        let graph = Graph::new(engine);
+        let mut mechanism_of = vec![None; joints.len()];
+        for drive in &mut self.list {
+            if mechanism_of[drive.joint.index()].is_none() {
+                let mechanism = graph.mechanism_of(drive.joint);
+                mechanism
+                    .joints()
+                    .chain([drive.joint])
+                    .for_each(|joint| mechanism_of[joint.index()] = Some(self.mechanisms.len()));
+                self.mechanisms.push(mechanism);
+            }
+            drive.mechanism = mechanism_of[drive.joint.index()].unwrap_or_default();
+            drive.carried = graph.carried_by(drive.joint);
+        }
+        for ((id, joint), mechanism) in (0..).map(JointId).zip(joints).zip(mechanism_of) {
+            let name = joint.id.as_ref().map_or_else(
+                || format!("the joint on line {}", loader.sources.locate(joint.span).line),
+                |id| id.value.clone(),
+            );
+            self.bearings.extend(mechanism.map(|mechanism| (name, id, mechanism)));
+        }
+        self.check_freedom(engine, loader);
+    }
+
+    pub fn start(&self, engine: &twinstep_mech::State) -> Vec<DriveState> {
+        let progress = |drive: &Drive| Progress::new(drive, engine.joint(drive.joint).velocity);
+        let state =
+            |drive| DriveState { progress: progress(drive), calm_effort: 0.0, first_step: None, crush: None };
+        self.list.iter().map(state).collect()
+    }
+
+    /// Each axis that a drive follows, and the position that it starts at.
+    pub fn axes(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.list.iter().filter_map(|drive| match drive.source {
+            Source::Axis { index, unit, .. } => Some((index, drive.start / unit)),
+            _ => None,
+        })
+    }
+
+    pub fn warnings(&self, model: &Model, states: &[DriveState]) -> Vec<String> {
+        let mut warnings = vec![];
+        for (drive, state) in self.list.iter().zip(states) {
+            warnings.extend(state.first_step.map(|step| match step.from {
+                Time::ZERO => format!(
+                    "{}: start the motion where the joint is, or a robot where the motion is with `start:`",
+                    step.describe(drive)
+                ),
+                _ => format!("{}; {}", step.describe(drive), Jump::STEP_HELP),
+            }));
+            warnings.extend(state.crush.map(|crush| {
+                let [a, b] = crush.bodies.map(|body| model.name_of(body));
+                format!(
+                    "at {} s `{}` crushes {a} into {b}. Its motion is imposed, so its effort has no bound: \
+                     keep them clear, or give it a `max_effort`",
+                    crush.time.seconds(),
+                    drive.id
+                )
+            }));
+        }
+        warnings
+    }
+}
+
+/// Finds each drive's axis, or the task that writes its signal, once all signals are known.
+pub(crate) fn connect(model: &mut crate::Model, loader: &mut Loader) {
+    let step = model.mechanics.step.unwrap_or(model.tick);
+    let (mut list, mut bound) = (std::mem::take(&mut model.mechanics.drives.list), indexmap::IndexMap::new());
+    for drive in &mut list {
+        match &mut drive.source {
+            Source::Sampled(sampled) => {
+                let origin =
+                    model.wiring.resolved(sampled.port).map(|signal| model.links.origin(model, signal.slot));
+                let scan = origin.and_then(|slot| scan_of(model.project(), slot));
+                sampled.is_from_task = scan.is_some();
+                sampled.period = scan.filter(|scan| scan.is_multiple_of(step)).unwrap_or(step);
+                model.mechanics.drives.jump_delay = model.mechanics.drives.jump_delay.max(sampled.period * 2);
+            }
+            Source::Axis { name, index, .. } => {
+                match model.motion.names().position(|known| known.eq_ignore_ascii_case(name)) {
+                    Some(found) => {
+                        *index = found;
+                        if let Some(first) = bound.insert(found, name.span) {
+                            let problem =
+                                Diagnostic::error(format!("the axis `{name}` has two drives")).at(name.span);
+                            loader.report(
+                                problem
+                                    .help("give this one its own, and couple them with MC_GearIn")
+                                    .related(first, "the first"),
+                            );
+                        }
+                    }
+                    None => {
+                        let problem = Diagnostic::error(format!("no AXIS_REF named `{name}`")).at(name.span);
+                        loader.report(
+                            problem
+                                .help("declare it in a program or under VAR_GLOBAL")
+                                .suggest(name, model.motion.names()),
+                        );
+                    }
+                }
+            }
+            Source::Effort(_) | Source::Track(_) => {}
+        }
+    }
+    model.mechanics.drives.list = list;
+}
+
+/// The period at which a variable changes. Of several tasks that use it, the slowest is taken to write it.
+fn scan_of(project: &twinstep_st::Project, slot: Slot) -> Option<Time> {
+    let Slot::Plc(variable) = slot else { return None };
+    project.tasks_using(variable).into_iter().map(|task| project.tasks()[task].period).max()
+}
+
+/// Before a step: tells each joint what to do in it.
+#[inline]
+pub(super) fn command(model: &crate::Model, state: &mut state::State) -> Result<(), Fault> {
+    let (own, step) = (&model.mechanics, model.mechanics.step.unwrap_or_default());
+    for (index, drive) in own.drives.list.iter().enumerate() {
+        let mut progress = state.mechanics.drives[index].progress;
+        let target = progress.advance(drive, model, state, step)?;
+        let now = &mut state.mechanics.drives[index];
+        now.progress = progress;
+        if drive.is_imposed() {
+            drive.check_limits(own, progress.set.position)?;
+            now.first_step = now.first_step.or(progress.last_jump.filter(|jump| jump.is_step));
+        }
+        state.mechanics.engine.set_drive(
+            &own.engine,
+            drive.joint,
+            twinstep_mech::Drive { target, max_effort: drive.max_effort },
+        );
+    }
+    Ok(())
+}
+
+/// After a step: tells the axes how their drives did, and looks into an imposed effort that climbs.
+#[inline]
+pub(super) fn review(model: &crate::Model, state: &mut state::State) -> Result<(), Fault> {
+    let (own, engine) = (&model.mechanics, &state.mechanics.engine);
+    for (drive, now) in own.drives.list.iter().zip(&mut state.mechanics.drives) {
+        let joint = engine.joint(drive.joint);
+        if let Source::Axis { index, unit, max_lag, .. } = drive.source {
+            let position = joint.position + drive.start;
+            let lags_too_far = !drive.is_imposed() && (now.progress.set.position - position).abs() > max_lag;
+            let feedback = Feedback {
+                position: position / unit,
+                velocity: joint.velocity / unit,
+                is_stalled: joint.is_stalled,
+                lags_too_far,
+            };
+            state.motion.feed_back(index, feedback);
+        }
+        let effort = joint.effort.abs();
+        if drive.is_imposed() && effort > 1.5 * now.calm_effort + 1e-6 {
+            now.calm_effort = effort;
+            own.drives.check_motion(drive, own, engine)?;
+            now.crush = now.crush.or_else(|| checks::find_crush(drive, &own.engine, engine, state.clock));
+        }
+        now.calm_effort = now.calm_effort.min(effort);
+    }
+    Ok(())
+}
