@@ -1,1 +1,11 @@
-fn main() {}
+//! The server, as a script or a page on this computer uses it.
+
+#![expect(clippy::disallowed_methods, reason = "waiting needs the wall clock")]
+
+mod files;
+mod guards;
+mod served;
+mod sockets;
+mod steering;
+mod timeline;
+mod variables;
