@@ -1,4 +1,4 @@
-"""What watching costs: a connected viewer, the frames of many bodies, and a read during an unthrottled run."""
+"""What watching costs: a connected viewer, many bodies, and a read during an unthrottled run."""
 
 import base64
 import http.client
@@ -33,7 +33,7 @@ class Server:
         return json.loads(self.connection.getresponse().read())
 
     def cpu_seconds_per_tick(self) -> float:
-        """Of all the server's threads, over one window. Other load disturbs it less than it does wall time."""
+        """Of all the server's threads. Other load disturbs it less than it does wall time."""
 
         def now() -> tuple[int, float]:
             threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")

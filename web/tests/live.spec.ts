@@ -28,7 +28,10 @@ test("the timed program crashes the crates, and scrubbing back undoes it", async
   expect([...hosts]).toEqual(["127.0.0.1"]);
 });
 
-test("a crate follows the pointer, turns with Shift, and the drag can be repeated", async ({ page, twinstep }) => {
+test("a crate follows the pointer, turns with Shift, and the drag can be repeated", async ({
+  page,
+  twinstep,
+}) => {
   twinstep.write("idle.st", "PROGRAM Idle push_a := FALSE; END_PROGRAM");
   await twinstep.serve("cell.yaml", "--param", "program=idle.st", "--start");
   const { x, y } = await pointAt(page, "crateB");
@@ -50,7 +53,8 @@ test("a crate follows the pointer, turns with Shift, and the drag can be repeate
 });
 
 test("signals are searched, set, forced and plotted, and a save reloads", async ({ page, twinstep }) => {
-  const program = "VAR_GLOBAL level : INT; rise : INT := 1; END_VAR PROGRAM P level := level + rise; END_PROGRAM";
+  const program =
+    "VAR_GLOBAL level : INT; rise : INT := 1; END_VAR PROGRAM P level := level + rise; END_PROGRAM";
   twinstep.write("ramp.st", program);
   await twinstep.serve("ramp.st");
   await page.getByPlaceholder("Search signals").fill("RIS");
@@ -82,7 +86,11 @@ test("signals are searched, set, forced and plotted, and a save reloads", async 
 
 test("five thousand moving bodies take a handful of draw calls", async ({ page, twinstep }) => {
   const at = (index: number) => [index % 25, Math.floor(index / 625), Math.floor(index / 25) % 25];
-  const bodies = Array.from({ length: 5000 }, (_, index) => ({ id: `b${index}`, half: [0.2, 0.2, 0.2], pos: at(index) }));
+  const bodies = Array.from({ length: 5000 }, (_, index) => ({
+    id: `b${index}`,
+    half: [0.2, 0.2, 0.2],
+    pos: at(index),
+  }));
   twinstep.write("many.yaml", JSON.stringify({ physics: { bodies } }));
   await twinstep.serve("many.yaml");
   await twinstep.api("runtime/step", {});

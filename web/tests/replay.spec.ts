@@ -17,8 +17,14 @@ test("a failed test's report opens offline at the moment of failure", async ({ p
 
 test("an exported run plays to its end, and markup in a scene stays text", async ({ page, twinstep }) => {
   const markup = "</script><i id=planted>";
-  twinstep.write("note.st", `VAR_GLOBAL note : STRING := '${markup}'; n : INT; END_VAR PROGRAM P n := n + 1; END_PROGRAM`);
-  twinstep.write("note.yaml", `{for: 300ms, tasks: [{name: T, programs: [note.st]}], tests: [{name: "${markup}", expect: [never: n = 9]}]}`);
+  twinstep.write(
+    "note.st",
+    `VAR_GLOBAL note : STRING := '${markup}'; n : INT; END_VAR PROGRAM P n := n + 1; END_PROGRAM`,
+  );
+  twinstep.write(
+    "note.yaml",
+    `{for: 300ms, tasks: [{name: T, programs: [note.st]}], tests: [{name: "${markup}", expect: [never: n = 9]}]}`,
+  );
   expect(twinstep.run("run", "note.yaml", "--out", "run.html")).toBe(0);
   await page.goto(pathToFileURL(twinstep.path("run.html")).href);
   await page.getByRole("button", { name: "Run" }).click();

@@ -36,7 +36,10 @@ export const test = base.extend<{ twinstep: Twinstep }>({
       write: (name, text) => writeFileSync(resolve(cwd, name), text),
       run: (...args) => spawnSync(BINARY, args, { cwd }).status,
       async serve(...args) {
-        const server = spawn(BINARY, ["serve", "--port", "0", ...args], { cwd, stdio: ["ignore", "pipe", "inherit"] });
+        const server = spawn(BINARY, ["serve", "--port", "0", ...args], {
+          cwd,
+          stdio: ["ignore", "pipe", "inherit"],
+        });
         stops.push(() => server.kill());
         for (let output = ""; !link; link = /(http\S+)\s/.exec(output)?.[1] ?? "") {
           output += String(await once(server.stdout, "data"));
@@ -45,7 +48,11 @@ export const test = base.extend<{ twinstep: Twinstep }>({
         await expect(page.locator("footer")).toBeVisible();
       },
       async api<Answer>(path: string, body?: unknown) {
-        const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+        const post = {
+          method: "POST",
+          headers: { "Content-Type": "application/json" },
+          body: JSON.stringify(body),
+        };
         return (await fetch(new URL(`/api/${path}`, link), body === undefined ? {} : post)).json() as Answer;
       },
       read: async (signal) => (await twinstep.api<{ value: number }>(`variables/${signal}`)).value,

@@ -17,9 +17,12 @@ pub fn pack<'a>(head: &impl Serialize, frames: impl IntoIterator<Item = &'a [u8]
     bytes
 }
 
-/// As JSON, but as text where JavaScript's numbers would lose it.
-pub fn shown(value: &Value) -> serde_json::Value {
+/// As JSON, but as text where it has a spelling or where JavaScript's numbers would lose it.
+pub fn shown(model: &Model, signal: Signal, value: &Value) -> serde_json::Value {
     const EXACT: f64 = (1u64 << 53) as f64;
+    if let Some(text) = model.spelled(signal, value) {
+        return text.into();
+    }
     match value {
         Value::Int(_) | Value::Uint(_) if value.number().abs() >= EXACT => value.to_string().into(),
         _ if !value.number().is_finite() => value.to_string().into(),

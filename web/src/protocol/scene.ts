@@ -61,7 +61,8 @@ export interface Thing {
   pieces: Piece[];
   pose?: Pose;
   moves: boolean;
-  on?: string;
+  /** The id or the index of the thing that it rides on. */
+  on?: string | number;
   signals?: string[];
   badge?: Reading;
   control?: Control;

@@ -168,7 +168,7 @@ export class Machine extends Group {
     const mount = (instance: Instance, depth: number): boolean => {
       const { moves, on, pose } = instance.thing;
       if (moves || placed.has(instance)) return placed.has(instance);
-      const carrier = on === undefined ? undefined : this.byId.get(on.toLowerCase());
+      const carrier = typeof on === "string" ? this.byId.get(on.toLowerCase()) : this.originals[on ?? -1];
       if (carrier && (depth === 0 || !mount(carrier, depth - 1))) return false;
       toMatrix(pose, instance.matrix);
       if (carrier) instance.matrix.premultiply(carrier.matrix);

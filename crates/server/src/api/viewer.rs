@@ -11,7 +11,6 @@ use axum::extract::{State, WebSocketUpgrade};
 use axum::response::Response;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::time::Instant;
 use twinstep_sim::Signal;
 use twinstep_sim::view::Grip;
@@ -26,7 +25,7 @@ use crate::app::{App, aside};
 use crate::board::Entry;
 use crate::error::{Answer, ApiError};
 use crate::page;
-use crate::scene::Scene;
+use crate::scene::{Introduction, Scene};
 use crate::session::{Session, Status, Tap, Write};
 
 const FRAME_PERIOD: Duration = Duration::from_millis(16);
@@ -88,6 +87,12 @@ enum Request {
     Watch(Vec<String>),
     Plot(Vec<String>),
     Hand(Hand),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Greeting<'a> {
+    Scene { scene: Introduction<'a> },
 }
 
 #[derive(Serialize)]
@@ -160,8 +165,9 @@ impl Viewer {
 
     async fn introduce(&mut self, scene: Arc<Scene>) -> Result<(), Closed> {
         (self.feed, self.held) = (None, None);
-        let text = aside(move || json!({"type": "scene", "scene": scene.introduction()}).to_string()).await;
-        self.socket.send(text.map_err(|_| Closed)?).await
+        let text =
+            aside(move || serde_json::to_string(&Greeting::Scene { scene: scene.introduction() })).await;
+        self.socket.send(text.ok().and_then(Result::ok).ok_or(Closed)?).await
     }
 
     async fn obey(&mut self, request: Request) -> Result<(), Closed> {
@@ -219,7 +225,9 @@ impl Viewer {
             return Ok(None);
         };
         let named = || names.iter().map(String::as_str).zip(&entries);
-        let values = named().map(|(name, entry)| (name, page::shown(&entry.value))).collect();
+        let values = named()
+            .map(|(name, entry)| (name, page::shown(&feed.scene.model, entry.signal, &entry.value)))
+            .collect();
         let forced = named().filter(|(_, entry)| entry.is_forced).map(|(name, _)| name).collect();
         let update = Update { status, values, forced, plotted: &feed.plotted, samples };
         Ok(Some((page::pack(&update, [frame.as_slice()]), cost)))

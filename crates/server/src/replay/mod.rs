@@ -155,7 +155,10 @@ impl Replay {
         let values = self.reel.moments.iter().map(|moment| &moment.values[index]);
         let mut changes: Vec<_> = values.enumerate().collect();
         changes.dedup_by_key(|(_, value)| *value);
-        let changes = changes.into_iter().map(|(moment, value)| (moment, page::shown(value))).collect();
+        let changes = changes
+            .into_iter()
+            .map(|(moment, value)| (moment, page::shown(&self.scene.model, *signal, value)))
+            .collect();
         Track { info: SignalInfo::new(name.clone(), *signal, &self.scene.model), changes }
     }
 }

@@ -20,7 +20,8 @@ fn saving_reloads_the_scene_and_an_error_leaves_the_last_good_one() {
     assert_eq!(served.read("scans"), 5);
 
     // As editors do it: a new file takes the old one's name.
-    fs::write(served.path("draft"), PROGRAM.replace("stride : INT := 1", "extra : BOOL; stride : INT := 3")).unwrap();
+    fs::write(served.path("draft"), PROGRAM.replace("stride : INT := 1", "extra : BOOL; stride : INT := 3"))
+        .unwrap();
     fs::rename(served.path("draft"), served.path("main.st")).unwrap();
     eventually("it reloads", || served.get("runtime")["problems"] == json!([]));
     assert_eq!((served.read("scans"), served.read("stride")), (json!(0), json!(3)));

@@ -7,7 +7,10 @@ const JSON: (&str, &str) = ("content-type", "application/json");
 #[test]
 fn a_bare_post_from_a_script_starts_the_run() {
     let served = Served::new();
-    assert_eq!(served.raw("POST", "/api/runtime/start", &[("host", "localhost:8080")], "").1["status"], "running");
+    assert_eq!(
+        served.raw("POST", "/api/runtime/start", &[("host", "localhost:8080")], "").1["status"],
+        "running"
+    );
 }
 
 #[test]
@@ -30,7 +33,9 @@ fn no_other_web_page_can_drive_or_read_it() {
 
     let mut upgrade = format!("ws://{}/ws", served.address).into_client_request().unwrap();
     upgrade.headers_mut().insert("origin", "http://elsewhere.test".parse().unwrap());
-    assert!(matches!(tungstenite::connect(upgrade), Err(tungstenite::Error::Http(answer)) if answer.status() == 403));
+    assert!(
+        matches!(tungstenite::connect(upgrade), Err(tungstenite::Error::Http(answer)) if answer.status() == 403)
+    );
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Served {
         let model = Arc::new(Model::load(folder.path().join("cell/scene.yaml"), &options).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap().to_string();
-        let setup = Setup { model, options, test: None, speed: Speed::Times(1.0), is_running: false, tape: None };
+        let setup =
+            Setup { model, options, test: None, speed: Speed::Times(1.0), is_running: false, tape: None };
         let server = Server::new(listener, setup).unwrap();
         let (token, stop) = (server.link().split_once('=').unwrap().1.into(), Box::new(server.stopper()));
         std::thread::spawn(|| server.run().unwrap());
@@ -65,7 +66,8 @@ impl Served {
 
     /// The status, and the body if it is JSON.
     pub fn raw(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> (u16, Value) {
-        let request = ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
+        let request =
+            ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let mut response = match body {
             "" if method == "GET" || method == "DELETE" => self.agent.run(request.body(()).unwrap()),

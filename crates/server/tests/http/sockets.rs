@@ -7,7 +7,8 @@ fn send(socket: &mut Socket, message: Value) {
 }
 
 fn next_of_type(socket: &mut Socket, kind: &str) -> Value {
-    let messages = std::iter::repeat_with(|| serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap());
+    let messages =
+        std::iter::repeat_with(|| serde_json::from_slice(&socket.read().unwrap().into_data()).unwrap());
     messages.take(100).find(|message: &Value| message["type"] == kind).unwrap()
 }
 

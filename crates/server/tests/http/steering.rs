@@ -114,6 +114,10 @@ fn a_body_follows_the_hand_and_keeps_its_speed_when_let_go() {
     served.ok("POST", "hand", json!({"thing": "box", "grip": null}));
     served.step(20);
     assert!((served.read("box.vx").as_f64().unwrap() - 1.0).abs() < 0.05);
-    says(&served.ask("POST", "hand", json!({"thing": "box", "grip": {"target": [1e300, 0, 0]}})), 400, "reaches");
+    says(
+        &served.ask("POST", "hand", json!({"thing": "box", "grip": {"target": [1e300, 0, 0]}})),
+        400,
+        "reaches",
+    );
     says(&served.ask("POST", "hand", json!({"thing": "lid"})), 400, "`lid`");
 }

@@ -15,7 +15,8 @@ fn the_routes_have_controlforges_shapes() {
     assert_eq!(served.get("tasks")["tasks"][0]["scan_time_ms"], 10.0);
     assert_eq!(served.get("faults")["faults"], json!([]));
     assert_eq!(served.get("health")["status"], "ok");
-    let answer = served.ok("POST", "variables/bulk", json!({"read": ["stride", "lamp"], "write": {"stride": 7.0}}));
+    let answer =
+        served.ok("POST", "variables/bulk", json!({"read": ["stride", "lamp"], "write": {"stride": 7.0}}));
     assert_eq!(answer, json!({"values": {"stride": 7, "lamp": false}, "written": ["stride"]}));
     assert_eq!(served.ok("POST", "variables/bulk", json!({"names": ["SCANS"]}))["values"]["SCANS"], 3);
 }

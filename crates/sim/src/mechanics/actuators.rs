@@ -134,6 +134,15 @@ impl Actuator {
         self.slider.is_some()
     }
 
+    pub(super) fn ports(&self) -> impl Iterator<Item = Port> {
+        [Some(self.on), self.extended, self.retracted].into_iter().flatten()
+    }
+
+    /// What moves it and its whole travel, if that has an end.
+    pub(super) fn stroke(&self) -> Option<(Port, Vec3)> {
+        self.stroke.is_finite().then(|| (self.on, self.direction * self.stroke))
+    }
+
     /// Sets the motion of the coming step.
     #[inline]
     pub(super) fn command(&self, index: usize, model: &crate::Model, state: &mut State) {

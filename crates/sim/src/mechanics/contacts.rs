@@ -71,6 +71,10 @@ impl Builder {
 }
 
 impl Contact {
+    pub(super) fn ports(&self) -> impl Iterator<Item = Port> {
+        [self.tag, self.impulse, self.force].into_iter().flatten()
+    }
+
     #[inline]
     pub(super) fn sense(
         &self,

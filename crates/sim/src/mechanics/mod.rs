@@ -22,6 +22,7 @@ mod sensors;
 mod shapes;
 mod signals;
 mod spec;
+pub(crate) mod view;
 mod warnings;
 mod welds;
 mod zones;

@@ -35,8 +35,8 @@ pub(super) struct PoseSpec {
 }
 
 pub(super) struct PoseTags {
-    body: BodyRef,
-    tags: Vec<(Field, Port)>,
+    pub body: BodyRef,
+    pub tags: Vec<(Field, Port)>,
 }
 
 impl Builder {

@@ -17,9 +17,10 @@ pub use self::listing::Listing;
 pub(crate) use self::shape::{Mesh, Pose, Primitive, Shape};
 pub(crate) use self::thing::{Look, Piece, Thing};
 pub(crate) use self::widget::{Action, Cell, Control, Reading, Widget};
-use crate::{Change, Model, Simulation, Stopped};
+use crate::signals::Slot;
+use crate::{Change, Kind, Model, Signal, Simulation, Stopped, Value};
 
-const PAINTERS: &[fn(&Model, &mut View)] = &[crate::mechanics::draw_cloths, crate::process::draw];
+const PAINTERS: &[fn(&Model, &mut View)] = &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::process::draw];
 
 /// All of a machine's looks that do not change while it runs.
 #[derive(Default, Serialize)]
@@ -61,6 +62,20 @@ impl Grip {
             return Err("`rotation` is a unit quaternion: x, y, z, w".into());
         }
         Ok(Grip { rotation: self.rotation.map(|rotation| rotation.map(|part| part / size)), ..*self })
+    }
+}
+
+impl Model {
+    /// How a person reads a value that is no plain number: `Filling`, `T#250ms`, `'text'`.
+    pub fn spelled(&self, signal: Signal, value: &Value) -> Option<String> {
+        match (signal.slot, value) {
+            (_, Value::Text(text)) => Some(format!("'{text}'")),
+            _ if signal.kind() == Kind::Time => Some(format!("T#{value}ms")),
+            (Slot::Plc(variable), Value::Int(number)) => {
+                self.project().enum_name(variable, *number).map(Into::into)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -128,7 +143,7 @@ impl View {
             if plots.len() >= MOST {
                 break;
             }
-            let is_number = model.find_signal(&name).is_some_and(|signal| signal.kind() != crate::Kind::Text);
+            let is_number = model.find_signal(&name).is_some_and(|signal| signal.kind() != Kind::Text);
             if is_number && !plots.iter().any(|known| known.eq_ignore_ascii_case(&name)) {
                 plots.push(name);
             }

@@ -20,9 +20,9 @@ pub(crate) struct Thing {
     pub pose: Pose,
     /// Whether frames place it.
     pub moves: bool,
-    /// The id of the thing that it rides on.
+    /// What it rides on.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub on: Option<String>,
+    on: Option<Carrier>,
     /// The tags that concern it. A test that fails on one points at this thing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub signals: Vec<String>,
@@ -33,6 +33,13 @@ pub(crate) struct Thing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub control: Option<Control>,
     pub(super) can_be_held: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Carrier {
+    Id(String),
+    Index(usize),
 }
 
 impl Thing {
@@ -57,7 +64,13 @@ impl Thing {
     }
 
     pub fn on(mut self, id: Option<&str>) -> Thing {
-        self.on = id.map(Into::into);
+        self.on = id.map(|id| Carrier::Id(id.into()));
+        self
+    }
+
+    /// By the index that [`View::add`](super::View::add) gave.
+    pub fn on_thing(mut self, index: Option<usize>) -> Thing {
+        self.on = index.map(Carrier::Index);
         self
     }
 

@@ -1,0 +1,74 @@
+//! How the mechanics look in the viewer.
+
+mod gizmos;
+mod joints;
+mod looks;
+
+use twinstep_mech::BodyKind;
+
+pub(crate) use self::looks::{Palette, pose};
+use super::{Body, BodyRef, Command, Item, Model};
+use crate::Change;
+use crate::view::{Look, Piece, Shape, Thing, View};
+
+pub(crate) fn draw(model: &crate::Model, view: &mut View) {
+    let own = &model.mechanics;
+    view.description.floor = own.floor.is_some();
+    let (mut palette, tags) = (Palette::default(), gizmos::tags_by_body(model));
+    let bodies = (0..).map(BodyRef).zip(tags);
+    let things: Vec<Option<usize>> = bodies
+        .map(|(body, tags)| (Some(body) != own.floor).then(|| draw_body(own, body, tags, &mut palette, view)))
+        .collect();
+    let moving: Vec<(BodyRef, usize)> = (0..)
+        .map(BodyRef)
+        .zip(&things)
+        .filter_map(|(body, thing)| Some((body, thing.filter(|_| kind(own, body) != BodyKind::Static)?)))
+        .collect();
+    view.placements(move |model, state, placements| {
+        for &(body, thing) in &moving {
+            placements.place(thing, 0, pose(model.mechanics.placement(&state.mechanics, body).frame));
+        }
+    });
+    joints::draw(own, &things, view);
+    gizmos::draw(model, view);
+}
+
+/// Of the rigid body that it is a part of.
+fn kind(model: &Model, body: BodyRef) -> BodyKind {
+    model.engine.form(model.engine.starts[model.body(body).engine.index()].form).def.kind
+}
+
+/// The radius of a ball about as large as the body, for sizing what is drawn on it.
+fn size(body: &Body) -> f64 {
+    let volume: f64 = body.looks.iter().map(|look| look.shape.unit_mass().mass).sum();
+    twinstep_base::math::cbrt(volume / 4.0).max(1e-4)
+}
+
+fn draw_body(model: &Model, at: BodyRef, tags: Vec<String>, palette: &mut Palette, view: &mut View) -> usize {
+    let (body, kind) = (model.body(at), kind(model, at));
+    let name = match kind {
+        _ if body.form.ignores_fixed => "actuator",
+        BodyKind::Static => "static",
+        BodyKind::Kinematic => "kinematic",
+        BodyKind::Dynamic => "body",
+    };
+    let mut pieces = palette.pieces(body, view);
+    for anchor in &body.anchors {
+        let dot = Piece::new(Shape::Sphere { radius: 0.06 * size(body) }, "#4dd4e0");
+        pieces.push(dot.at(pose(anchor.pose)).look(Look::Ray));
+    }
+    let thing = Thing::new(&body.id, name, pieces).at(pose(body.pose)).signals(tags);
+    let thing = view.add(if kind == BodyKind::Static { thing } else { thing.moving() });
+    if kind == BodyKind::Dynamic && model.ids.get(&body.id) == Some(&Item::Body(at)) {
+        let id = body.id.value.clone();
+        view.handle(thing, move |grip| {
+            Ok(Change::Mechanics(grip.map_or(Command::LetGo, |grip| Command::Hold {
+                body: id.clone(),
+                point: grip.point,
+                target: grip.target,
+                rotation: grip.rotation,
+            })))
+        });
+    }
+    thing
+}
