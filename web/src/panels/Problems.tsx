@@ -2,12 +2,19 @@
 
 import type { Problem } from "../protocol/run";
 import { source } from "../source/source";
-import { problems, spotlight } from "../state";
+import { mode, problems, scene, spotlight } from "../state";
 import { reveal } from "../ui/Dock";
 
+/** A fault happens inside the tick that starts at its time. */
+export function seekTo({ time, severity }: Problem) {
+  if (time === null || (severity === "fault" && mode.peek() === "faulted")) return;
+  source.seek(severity === "fault" ? time + scene.peek()!.tick : time);
+}
+
 /** To the moment and the line of a problem. */
-export function goTo({ time, file, line }: Problem) {
-  if (time !== null) source.seek(time);
+export function goTo(problem: Problem) {
+  const { file, line } = problem;
+  seekTo(problem);
   if (file === null || line === null) return;
   spotlight.value = { file, line };
   reveal("right", "Code");

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { formatTime } from "../format";
+import { seekTo } from "../panels/Problems";
 import { source } from "../source/source";
 import { extent, problems, scene, status } from "../state";
 
@@ -9,7 +10,6 @@ export function Timeline() {
   const { tick } = scene.value!;
   const [{ time, horizon }, end] = [status.value, Math.max(extent.value, tick)];
   const percent = (moment: number) => `${(100 * moment) / end}%`;
-  const seek = (moment: number) => source.seek(moment);
   return (
     <div class="timeline">
       <span>0 s</span>
@@ -20,18 +20,18 @@ export function Timeline() {
           aria-label="Timeline"
           max={Math.ceil(end / tick - 1e-6)}
           value={Math.round((wanted.value ?? time) / tick)}
-          onInput={({ currentTarget }) => seek((wanted.value = currentTarget.valueAsNumber * tick))}
+          onInput={({ currentTarget }) => source.seek((wanted.value = currentTarget.valueAsNumber * tick))}
           onChange={() => (wanted.value = undefined)}
           onPointerUp={() => (wanted.value = undefined)}
         />
         {problems.value.map(
-          ({ time, message }) =>
-            time !== null && (
+          (problem) =>
+            problem.time !== null && (
               <button
                 class="flag"
-                style={{ left: percent(time) }}
-                title={message}
-                onClick={() => seek(time)}
+                style={{ left: percent(problem.time) }}
+                title={problem.message}
+                onClick={() => seekTo(problem)}
               />
             ),
         )}

@@ -218,7 +218,9 @@ impl Session {
         let (started, from) = (Instant::now(), self.simulation().time());
         let stride = self.meter.ticks_between_clock_readings();
         let (mut ticks, mut must_pause) = (0u64, false);
-        self.taps.prepare(from, self.meter.rate());
+        // A seek through the past has nothing new to plot.
+        let is_news = self.goal.is_none() || until > self.run.horizon();
+        self.taps.prepare(if is_news { from } else { Time::NEVER }, self.meter.rate());
         while self.run.simulation().time() < until && !must_pause {
             must_pause = !self.run.step();
             self.taps.sample(self.run.simulation());

@@ -143,7 +143,8 @@ impl Run {
     /// Goes to the nearest known moment from which stepping leads to `time`.
     pub fn approach(&mut self, time: Time) -> Result<(), Stopped> {
         let (now, nearest) = (self.simulation.time(), self.timeline.before(time));
-        if time < now || nearest.snapshot.time() > now {
+        let undoes_a_fault = time == now && self.simulation.stopped().is_some();
+        if time < now || undoes_a_fault || nearest.snapshot.time() > now {
             self.simulation.rewind(&nearest.snapshot)?;
             self.monitors.clone_from(&nearest.monitors);
         }
