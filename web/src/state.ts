@@ -19,6 +19,7 @@ export const notice = signal<{ text: string }>();
 /** The name of a thing, or of one copy of it. */
 export const selection = signal<string>();
 export const showsGizmos = signal(true);
+export const showsPanels = signal(true);
 /** The line that the code panel should bring into view. */
 export const spotlight = signal<{ file: string; line: number }>();
 

@@ -127,8 +127,10 @@ export class Lane {
     });
     const x = bbox.left + bbox.width + 6 * pixel;
     if (!isFlag && data[1]?.some((value) => value !== null)) {
-      ctx.fillText(formatNumber(scales.y?.max ?? 0, 3), x, bbox.top + 3 * pixel);
-      ctx.fillText(formatNumber(scales.y?.min ?? 0, 3), x, bbox.top + bbox.height - 3 * pixel);
+      const [low, high] = [scales.y?.min ?? 0, scales.y?.max ?? 0];
+      const text = (end: number) => formatNumber(Math.abs(end) < (high - low) / 1000 ? 0 : end, 3);
+      ctx.fillText(text(high), x, bbox.top + 3 * pixel);
+      ctx.fillText(text(low), x, bbox.top + bbox.height - 3 * pixel);
     }
     ctx.restore();
   }

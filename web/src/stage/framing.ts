@@ -5,7 +5,7 @@ import type { Machine } from "./machine";
 
 /** A fixed thing this many times the size of all the rest is scenery, such as a slab of ground. */
 const SCENERY = 4;
-const MARGIN = 1.15;
+const MARGIN = 1.04;
 
 const size = (box: Box3) => box.getSize(new Vector3()).length();
 const union = (boxes: Box3[]) => boxes.reduce((all, box) => all.union(box), new Box3());

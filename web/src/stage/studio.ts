@@ -10,7 +10,7 @@ import {
   Vector3,
 } from "three";
 
-const TO_THE_SUN = new Vector3(-0.45, 1, 0.55).normalize();
+const TO_THE_SUN = new Vector3(-0.3, 1, 0.65).normalize();
 const SHADOW_PIXELS = 2048;
 
 const GRID = `
@@ -66,7 +66,7 @@ export class Studio extends Group {
   }
 
   private groundMaterial(): MeshLambertMaterial {
-    const material = new MeshLambertMaterial({ color: "#464d59", transparent: true, depthWrite: false });
+    const material = new MeshLambertMaterial({ color: "#3b424e", transparent: true, depthWrite: false });
     // Behind whatever lies flat on it.
     Object.assign(material, { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 2 });
     material.onBeforeCompile = (shader) => {
@@ -78,7 +78,7 @@ export class Studio extends Group {
       shader.fragmentShader = `${GRID}\n${shader.fragmentShader}`.replace(
         "#include <color_fragment>",
         `$&
-        diffuseColor.rgb *= 1.0 + max(0.35 * fine * lines(cell), 0.55 * lines(cell * 10.0));
+        diffuseColor.rgb *= 1.0 + max(0.35 * fine * lines(cell), 0.7 * lines(cell * 10.0));
         diffuseColor.a = 1.0 - smoothstep(0.15, 1.0, length(vDisc));`,
       );
     };

@@ -1,6 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { isConnected, notice, scene } from "../state";
+import { isConnected, notice, scene, showsPanels } from "../state";
 import { Banner } from "./Banner";
 import { Dock } from "./Dock";
 import { onKey } from "./keys";
@@ -17,6 +17,8 @@ export function App() {
     return () => removeEventListener("keydown", onKey);
   }, []);
   useSignalEffect(() => void (document.title = `${scene.value?.name ?? ""} · twinstep`));
+  // The button that brings them back is in the 3D view.
+  useSignalEffect(() => void (scene.value?.things.length === 0 && (showsPanels.value = true)));
   if (!scene.value)
     return <p class="waiting">{isConnected.value ? "Loading…" : "Waiting for twinstep serve…"}</p>;
   const hasThings = scene.value.things.length > 0;

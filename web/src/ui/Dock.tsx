@@ -2,11 +2,13 @@
 
 import { signal, useSignal } from "@preact/signals";
 import { type Area, panels } from "../panels";
+import { showsPanels } from "../state";
 
 const chosen = signal<Partial<Record<Area, string>>>({});
 
 /** Brings a panel to the front. */
 export function reveal(area: Area, title: string) {
+  showsPanels.value = true;
   chosen.value = { ...chosen.value, [area]: title };
 }
 
@@ -14,7 +16,7 @@ export function Dock({ area }: { area: Area }) {
   const size = useSignal<number>();
   const own = panels.value.filter((panel) => panel.area === area);
   const shown = own.find(({ title }) => title === chosen.value[area]) ?? own[0];
-  if (!shown) return null;
+  if (!shown || !showsPanels.value) return null;
   const resize = (event: PointerEvent) => {
     const edge = event.currentTarget as HTMLElement;
     if (!edge.hasPointerCapture(event.pointerId)) return;

@@ -7,6 +7,7 @@ const PATHS = {
   frame: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
   follow: "M8 4a4 4 0 1 0 .01 0M8 1v4M8 11v4M1 8h4M11 8h4",
   gizmos: "M8 9V2M8 9l6 4M8 9l-6 4",
+  panels: "M2 3h12v10H2zM6 3v7M2 10h12",
   plot: "M1.5 11l4-6 4 6 5-7",
   lock: "M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
   close: "M4 4l8 8M12 4l-8 8",

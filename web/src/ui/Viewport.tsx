@@ -9,7 +9,17 @@ import { source, useWatch } from "../source/source";
 import { type Instance, nameOf } from "../stage/machine";
 import { attachPointer } from "../stage/pointer";
 import { currentStage, Stage } from "../stage/stage";
-import { culprits, frame, isBlamed, mode, scene, selection, showsGizmos, trouble } from "../state";
+import {
+  culprits,
+  frame,
+  isBlamed,
+  mode,
+  scene,
+  selection,
+  showsGizmos,
+  showsPanels,
+  trouble,
+} from "../state";
 import { IconButton } from "./Icon";
 import { shortcuts } from "./keys";
 
@@ -58,6 +68,12 @@ function Tools({ stage }: { stage: Stage }) {
         label="Sensors, joints and contacts (G)"
         pressed={showsGizmos.value}
         onClick={() => (showsGizmos.value = !showsGizmos.value)}
+      />
+      <IconButton
+        icon="panels"
+        label="Panels"
+        pressed={showsPanels.value}
+        onClick={() => (showsPanels.value = !showsPanels.value)}
       />
     </div>
   );

@@ -53,7 +53,8 @@ impl Taps {
     pub fn prepare(&mut self, time: Time, rate: f64) {
         self.taps.retain(|tap| tap.strong_count() > 0);
         self.period = Time::from_picos((rate / SAMPLES_PER_WALL_SECOND * 1e12) as u64);
-        self.next = if self.taps.is_empty() { Time::NEVER } else { self.next.clamp(time, time + self.period) };
+        self.next =
+            if self.taps.is_empty() { Time::NEVER } else { self.next.clamp(time, time + self.period) };
     }
 
     #[inline]

@@ -111,9 +111,12 @@ fn a_body_follows_the_hand_and_keeps_its_speed_when_let_go() {
         hold(0.01 * f64::from(tick));
         served.step(1);
     }
+    // The hand moves 1 m/s in jumps, and the body slows a little after each.
+    let speed = served.read("box.vx").as_f64().unwrap();
+    assert!((0.8..=1.0).contains(&speed), "{speed}");
     served.ok("POST", "hand", json!({"thing": "box", "grip": null}));
     served.step(20);
-    assert!((served.read("box.vx").as_f64().unwrap() - 1.0).abs() < 0.05);
+    assert!((served.read("box.vx").as_f64().unwrap() - speed).abs() < 1e-9);
     says(
         &served.ask("POST", "hand", json!({"thing": "box", "grip": {"target": [1e300, 0, 0]}})),
         400,
