@@ -41,8 +41,8 @@ pub use self::hand::Command;
 pub(crate) use self::hand::obey;
 pub(crate) use self::shapes::{Look, pose};
 pub(crate) use self::signals::{Item, Placement, Probe};
-pub(crate) use self::zones::field_value;
 pub(crate) use self::spec::{Spec, vector};
+pub(crate) use self::zones::field_value;
 use crate::load::Ids;
 use crate::state;
 

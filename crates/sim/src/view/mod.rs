@@ -20,7 +20,8 @@ pub(crate) use self::widget::{Action, Cell, Control, Reading, Widget};
 use crate::signals::Slot;
 use crate::{Change, Kind, Model, Signal, Simulation, Stopped, Value};
 
-const PAINTERS: &[fn(&Model, &mut View)] = &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::process::draw];
+const PAINTERS: &[fn(&Model, &mut View)] =
+    &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::process::draw];
 
 /// All of a machine's looks that do not change while it runs.
 #[derive(Default, Serialize)]

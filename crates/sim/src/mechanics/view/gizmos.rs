@@ -1,8 +1,8 @@
 //! Sensors, watched contacts and the strokes of actuators. Each lights up with its tag.
 
-use super::size;
+use super::{pose, size};
 use crate::Model;
-use crate::mechanics::sensors::Region;
+use crate::mechanics::flow::Extent;
 use crate::signals::Port;
 use crate::view::{Look, Piece, Primitive, Shape, Thing, View};
 
@@ -34,11 +34,11 @@ pub(super) fn draw(model: &Model, view: &mut View) {
     let name = |port: Port| model.wiring.name(port).as_str();
     for sensor in &own.sensors {
         let is_on = view.port(sensor.tag);
-        let (kind, pieces) = match sensor.region {
-            Region::Zone(zone) => {
+        let (kind, pieces) = match sensor.region.extent {
+            Extent::Zone { inside: zone, .. } => {
                 ("zone", vec![Piece::zone(zone.mins.to_array(), zone.maxs.to_array(), ZONE)])
             }
-            Region::Beam(from, to) => {
+            Extent::Beam(from, to) => {
                 let radius = from.distance(to) / 250.0;
                 let eye = |at: twinstep_mech::Vec3| {
                     Piece::new(Shape::Sphere { radius: 4.0 * radius }, BEAM)

@@ -25,7 +25,9 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
         .filter_map(|(body, thing)| Some((body, thing.filter(|_| kind(own, body) != BodyKind::Static)?)))
         .collect();
     view.placements(move |model, state, placements| {
-        for &(body, thing) in &moving {
+        for &(body, thing) in
+            moving.iter().filter(|(body, _)| model.mechanics.is_present(&state.mechanics, *body))
+        {
             placements.place(thing, 0, pose(model.mechanics.placement(&state.mechanics, body).frame));
         }
     });
