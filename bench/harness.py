@@ -100,6 +100,14 @@ def wall_seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def start_to_exit(*arguments: str | Path, repeats: int = 5) -> float:
+    """The wall time of a whole twinstep command."""
+    command = [BINARY, *arguments]
+    return best(
+        lambda: wall_seconds(lambda: subprocess.run(command, capture_output=True, check=True)), repeats
+    )
+
+
 def peak_megabytes(command: Sequence[str | Path]) -> float:
     """The largest resident memory of a process, which is read while it runs. Linux only."""
     peak = 0

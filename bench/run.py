@@ -1,17 +1,11 @@
 """`twinstep run` from start to exit, and its memory over a long run."""
 
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import BINARY, ROOT, Figure, Row, best, peak_megabytes, wall_seconds
+from bench.harness import BINARY, ROOT, Figure, Row, peak_megabytes, start_to_exit
 
 CELL = ROOT / "examples" / "two-pushers" / "cell.yaml"
-
-
-def start_to_exit(*arguments: str | Path) -> float:
-    command = [BINARY, *arguments]
-    return best(lambda: wall_seconds(lambda: subprocess.run(command, capture_output=True, check=True)), 10)
 
 
 def many_bodies(scratch: Path, count: int) -> Path:

@@ -1,10 +1,9 @@
 """What Python, recording and a sweep add to a run."""
 
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import BINARY, ROOT, Figure, Row, Skipped, best, stepping_seconds, wall_seconds
+from bench.harness import ROOT, Figure, Row, Skipped, best, start_to_exit, stepping_seconds, wall_seconds
 
 CELL = ROOT / "examples" / "two-pushers" / "cell.yaml"
 STEPS = 200_000
@@ -37,15 +36,10 @@ def recording_cost(scratch: Path) -> Row:
 
 
 def sweep_speedup() -> Row:
-    command: list[str | Path] = [BINARY, "sweep", CELL, "--param", "speed=uniform(0.4,0.8)", "--draws", "300"]
+    def seconds(jobs: str) -> float:
+        return start_to_exit("sweep", CELL, "--param", "speed=uniform(0.4,0.8)", "--draws", "300", "-j", jobs)
 
-    def seconds(jobs: int) -> float:
-        with_jobs = [*command, "--jobs", str(jobs)]
-        return best(
-            lambda: wall_seconds(lambda: subprocess.run(with_jobs, capture_output=True, check=True)), 3
-        )
-
-    return Figure("A sweep on two cores against one", seconds(1) / seconds(2), "x", at_least=1.8)
+    return Figure("A sweep on two cores against one", seconds("1") / seconds("2"), "x", at_least=1.8)
 
 
 def measure(scratch: Path) -> Iterator[Row]:

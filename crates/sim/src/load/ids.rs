@@ -27,7 +27,7 @@ impl<T> Ids<T> {
         }
         if let Some((_, first, _)) = self.by_lower_case.get(&id.to_lowercase()) {
             let problem = Diagnostic::error(format!("duplicate id `{id}`")).at(id.span);
-            loader.report(
+            loader.report_regardless(
                 problem
                     .help(format!("give this {} its own id", self.noun))
                     .related(*first, "first used here"),

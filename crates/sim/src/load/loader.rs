@@ -42,8 +42,13 @@ pub(crate) struct Loader {
 impl Loader {
     /// Keeps `problem`, unless it merely follows from a mistake in the YAML that has its own message.
     pub fn report(&mut self, problem: Diagnostic) {
-        let has_room = !self.is_flooded() || (problem.is_error() && !self.has_errors());
-        if has_room && !self.reader.explains(&problem, &self.sources) {
+        if !self.reader.explains(&problem, &self.sources) {
+            self.report_regardless(problem);
+        }
+    }
+
+    pub(super) fn report_regardless(&mut self, problem: Diagnostic) {
+        if !self.is_flooded() || (problem.is_error() && !self.has_errors()) {
             self.problems.push(problem);
         }
     }

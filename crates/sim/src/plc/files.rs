@@ -1,6 +1,6 @@
 //! What an entry of `programs:` stands for: a source file, a TwinCAT project or a folder.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use indexmap::IndexMap;
 use twinstep_base::{Diagnostic, FileId, Span};
@@ -77,7 +77,13 @@ fn project(path: &Path, named: Span, loader: &mut Loader) -> Vec<FileId> {
         let mut file = folder.join(name.replace('\\', "/"));
         // Windows ignores letter case, so the project may not spell a file as the disk does.
         if is_source(&file) && !loader.is_file(&file) {
-            let key = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_string_lossy().to_lowercase();
+            let key = |path: &Path| {
+                path.components()
+                    .filter(|part| *part != Component::CurDir)
+                    .collect::<PathBuf>()
+                    .to_string_lossy()
+                    .to_lowercase()
+            };
             let list = || {
                 loader
                     .files_under(&path.with_file_name("."), Some(span))

@@ -23,6 +23,8 @@ pub(crate) struct Reader {
     mistakes: Vec<Span>,
     /// The ids and tags in what was set aside, in lower case.
     lost_names: BTreeSet<String>,
+    /// The ids of entries with a mistake in them. A message about an entry as a whole points there.
+    damaged_ids: BTreeSet<Span>,
     gave_up: bool,
 }
 
@@ -59,6 +61,7 @@ impl Reader {
         problem.span.is_some_and(|span| {
             let written = sources.slice(span).trim_matches(['"', '\'']).to_lowercase();
             self.is_reported(span)
+                || self.damaged_ids.contains(&span)
                 || self.lost_names.contains(written.split(['.', '[']).next().unwrap_or_default())
         })
     }
@@ -74,7 +77,7 @@ impl Reader {
         problems: &mut Vec<Diagnostic>,
     ) -> Option<T> {
         let mut pass = Pass::default();
-        let kept_before = self.kept.len();
+        let (kept_before, mistakes_before) = (self.kept.len(), self.mistakes.len());
         while !self.gave_up {
             self.kept.truncate(kept_before);
             pass.kept.replace(std::mem::take(&mut self.kept));
@@ -85,7 +88,12 @@ impl Reader {
                 self.report(problem, problems);
             }
             let (address, problem) = match outcome {
-                Ok(value) => return Some(value),
+                Ok(value) => {
+                    if self.mistakes.len() > mistakes_before {
+                        self.note_damaged_ids(root);
+                    }
+                    return Some(value);
+                }
                 Err(failure) => failure,
             };
             self.report(problem, problems);
@@ -106,6 +114,19 @@ impl Reader {
         if self.mistakes.len() >= MAX_MISTAKES {
             self.gave_up = true;
             problems.push(Diagnostic::error(format!("stopped reading after {MAX_MISTAKES} mistakes")));
+        }
+    }
+
+    fn note_damaged_ids(&mut self, node: &Node) {
+        if !self.is_reported(node.span) {
+            return;
+        }
+        if let Content::List(items) = &node.content {
+            items.iter().for_each(|item| self.note_damaged_ids(item));
+        }
+        for (key, value) in node.entries() {
+            self.damaged_ids.extend((key.text() == Some("id")).then_some(value.span));
+            self.note_damaged_ids(value);
         }
     }
 
