@@ -4,7 +4,7 @@ use twinstep_base::Span;
 
 use super::scope::GLOBAL;
 use super::{Checked, Checker, Map, ScopeId, UnitId, VarId};
-use crate::ir::{Base, Expr, Instance, Local, LocalId, Place, Routine, RoutineId, Scalar, Stmt};
+use crate::ir::{Base, Element, Expr, Instance, Local, LocalId, Place, Routine, RoutineId, Scalar, Stmt};
 use crate::limits;
 
 pub struct Body {
@@ -99,6 +99,12 @@ impl Checker {
         Ok(Place::local(local))
     }
 
+    /// How many locals there are so far. No statement will use one of them as its temporary.
+    pub(super) fn end_declarations(&mut self) -> usize {
+        self.body.idle.clear();
+        self.body.routine.locals.len()
+    }
+
     /// Frees the temporaries that `check` takes.
     pub(super) fn with_temporaries<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let mark = self.body.busy.len();
@@ -131,6 +137,11 @@ impl Checker {
     pub(super) fn pin_place(&mut self, place: Place, out: &mut Vec<Stmt>) -> Place {
         match place.base {
             Base::At(address) => Place::at(self.pin(*address, Scalar::U32, out)).plus(place.offset),
+            Base::Element(element) => {
+                let (array, distance) =
+                    (self.pin_place(element.array, out), self.pin(element.distance, Scalar::U32, out));
+                Place { base: Base::Element(Element { array, distance, ..*element }.into()), ..place }
+            }
             _ => place,
         }
     }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::scope::{Entity, GLOBAL};
 use super::signals::Cursor;
 use super::{Checker, Home, Map, Type, TypeId, UnitId, VarId};
-use crate::ir::{Base, Place, RoutineId, walk};
+use crate::ir::{Base, Node, Patch, Place, RoutineId, walk};
 use crate::syntax::ast::{PouKind, Section};
 use crate::syntax::in_library;
+use crate::syntax::literal::TextUnit;
 use crate::{Location, Variable};
 
 /// Bytes that survive a power cycle, and which of their bits.
@@ -76,15 +77,44 @@ impl Checker {
             .filter_map(|(path, cursor)| Some((path, self.scalar_variable(cursor)?)))
     }
 
+    /// Fills in each string that has `{attribute 'instance-path'}`, as CODESYS does.
+    pub(super) fn write_instance_paths(&mut self) {
+        let is_marked = |field: &VarId| self[*field].declaration.attributes.has("instance-path");
+        let marked = |ty| match self[ty] {
+            Type::Record(unit) => self
+                .lineage(unit)
+                .into_iter()
+                .flat_map(|unit| self[unit].fields.iter().copied().find(is_marked))
+                .next(),
+            _ => None,
+        };
+        let patches: Vec<_> = self
+            .instances_where(&|ty| marked(ty).is_some())
+            .into_iter()
+            .filter_map(|(path, instance)| {
+                let field = self.cursor(marked(instance.ty)?, Some(instance))?;
+                let Type::Text { wide, capacity } = self[field.ty] else { return None };
+                let text: Vec<_> = format!("Device.Application.{path}").chars().map(TextUnit::Char).collect();
+                Some(Patch::Bytes(field.slot.offset, super::strings::encode(&text, wide, capacity)))
+            })
+            .collect();
+        self.memory.patches.extend(patches);
+    }
+
     pub fn variables_of_type(&self, name: &str) -> Vec<String> {
         let Some(wanted) = self.names.find(name) else { return vec![] };
         let is_wanted = |ty| matches!(self[ty], Type::Record(unit) if self[unit].pou.name.name.key == wanted);
-        let mut known = Map::default();
-        let mut found = vec![];
+        self.instances_where(&is_wanted).into_iter().map(|(path, _)| path).collect()
+    }
+
+    fn instances_where(&self, is_wanted: &impl Fn(TypeId) -> bool) -> Vec<(String, Cursor)> {
+        let (mut known, mut found) = (Map::default(), vec![]);
         for (variable, root) in self.roots() {
-            let parts =
-                self.parts(self.root_name(variable), root, |ty| self.contains(ty, &is_wanted, &mut known));
-            found.extend(parts.filter(|(_, cursor)| is_wanted(cursor.ty)).map(|(path, _)| path));
+            if is_wanted(root.ty) || self.contains(root.ty, is_wanted, &mut known) {
+                let parts =
+                    self.parts(self.root_name(variable), root, |ty| self.contains(ty, is_wanted, &mut known));
+                found.extend(parts.filter(|(_, cursor)| is_wanted(cursor.ty)));
+            }
         }
         found
     }
@@ -124,16 +154,11 @@ impl Checker {
         else {
             return false;
         };
-        let is_array = matches!(self[outer.ty], Type::Array { .. });
-        let names = |place: &Place| {
-            (matches!(place.base, Base::Static) || is_array && matches!(place.base, Base::At(_)))
-                && self.covers(&outer, place.offset)
-        };
         let (mut reached, mut next, mut found) = (Map::from_iter([(root, ())]), 0, false);
         while let Some((&routine, ())) = reached.get_index(next) {
             walk(&self.routines[routine.0 as usize].body, &mut |node| {
                 reached.extend(node.call().map(|call| (call.routine, ())));
-                found |= node.place().is_some_and(names);
+                found |= matches!(node, Node::Place(&Place { base: Base::Static, offset }) if self.covers(&outer, offset));
             });
             next += 1;
         }

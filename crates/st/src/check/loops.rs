@@ -2,9 +2,9 @@
 
 use twinstep_base::Span;
 
-use super::operand::{Form, Operand};
+use super::operand::{Form, Location, Operand};
 use super::{Checked, Checker, Reported, TypeId};
-use crate::ir::{self, Binary, Scalar, Stmt};
+use crate::ir::{self, Base, Binary, Node, Scalar, Stmt};
 use crate::syntax::ast::{self, Expr, ForLoop};
 
 impl Checker {
@@ -38,7 +38,7 @@ impl Checker {
         let hint = counter.as_ref().ok().map(|counter| counter.ty);
         let (from, to) = (self.operand(&header.from, hint), self.operand(&header.to, hint));
         let by = header.by.as_ref().map_or(Ok(Operand::literal(1, span)), |by| self.operand(by, hint));
-        let body = self.loop_body(&header.body, span);
+        let mut body = self.loop_body(&header.body, span);
         let (mut counter, to, by) = (counter?, to?, by?);
         for part in [&counter, &to, &by] {
             if self[part.ty].integer().is_none() {
@@ -49,7 +49,15 @@ impl Checker {
                 );
             }
         }
-        self.store(counter.clone(), from?, out)?;
+        let from = from?;
+        if let Some(rounds) = self.known_rounds(&counter, [&from, &to, &by], &body)
+            && let Stmt::Spend(cost, site) = body[0]
+            && let Some(total) = cost.checked_mul(rounds)
+        {
+            body.remove(0);
+            out.push(Stmt::Spend(total, site));
+        }
+        self.store(counter.clone(), from, out)?;
         // The counter ends one step past the last value, which a subrange need not hold.
         counter.ty = self.plain(self[counter.ty]);
         let goes_on = self.goes_on(&counter, to, &by, span)?;
@@ -61,6 +69,37 @@ impl Checker {
         step.push(Stmt::when(goes_on.clone().is_zero(), vec![Stmt::Exit]));
         out.push(Stmt::when(goes_on, vec![Stmt::Loop { body, step }]));
         Ok(())
+    }
+
+    /// How often a loop runs, if nothing in it can change that. The watchdog is then charged only once.
+    fn known_rounds(&mut self, counter: &Operand, range: [&Operand; 3], body: &[Stmt]) -> Option<u32> {
+        let [first, last, step] = range.map(|part| self.value(part.clone()).ok()?.as_integer());
+        let (first, last, step, scalar) = (first?, last?, step?, self[counter.ty].integer()?);
+        let Form::Place(Location { place: own, .. }) = &counter.form else { return None };
+        let may_change = |written: &ir::Place, size: u32| {
+            let (written, size) = written.extent(size);
+            match (&written.base, &own.base) {
+                (Base::Local(a), Base::Local(b)) => a == b,
+                (Base::Static, Base::Static) | (Base::This, Base::This) => {
+                    written.offset < own.offset + scalar.size()
+                        && own.offset < written.offset.saturating_add(size)
+                }
+                (Base::Local(_), Base::Static | Base::This) | (Base::Static | Base::This, Base::Local(_)) => {
+                    false
+                }
+                _ => true,
+            }
+        };
+        let mut is_plain = scalar.holds(first) && scalar.holds(last + step);
+        ir::walk(body, &mut |node| {
+            is_plain &= match node {
+                Node::Stmt(Stmt::Store(scalar, place, _)) => !may_change(place, scalar.size()),
+                Node::Stmt(Stmt::Copy { to, size, .. } | Stmt::Zero(to, size)) => !may_change(to, *size),
+                Node::Stmt(Stmt::Exit | Stmt::Return) => false,
+                _ => node.call().is_none(),
+            }
+        });
+        ((last - first).checked_div(step)? + 1).try_into().ok().filter(|_| is_plain)
     }
 
     fn goes_on(&mut self, counter: &Operand, to: Operand, by: &Operand, span: Span) -> Checked<ir::Expr> {

@@ -506,20 +506,18 @@ impl Checker {
         };
         let steps = value.convert(scalar, Scalar::U32).with(Binary::Subtract, Scalar::U32, low);
         let distance = steps.with(Binary::Multiply, Scalar::U32, size);
-        location.place = match distance.as_integer() {
-            Some(distance) if bounds.is_some() => location.place.plus(distance as u32),
-            // The offset stays outside the sum, where the processor adds it for nothing.
-            _ => {
-                let Place { base, offset } = location.place;
-                let (first, offset) = if bounds.is_some() { (0, offset) } else { (offset, 0) };
-                let address = match base {
-                    ir::Base::Static if first == 0 => distance,
-                    base => {
-                        self.address(Place { base, offset: first }).binary(Binary::Add, Scalar::U32, distance)
-                    }
-                };
-                Place::at(address).plus(offset)
+        location.place = match (distance.as_integer(), bounds) {
+            (Some(distance), Some(_)) => location.place.plus(distance as u32),
+            (_, Some((low, high))) => {
+                let array_size = ((high - low + 1) as u32).saturating_mul(size);
+                Place {
+                    base: ir::Base::Element(
+                        ir::Element { array: location.place, array_size, distance }.into(),
+                    ),
+                    offset: 0,
+                }
             }
+            _ => Place::at(self.address(location.place).binary(Binary::Add, Scalar::U32, distance)),
         };
         Ok(Operand::place(element, Location { is_exact: bounds.is_some(), ..location }, span))
     }

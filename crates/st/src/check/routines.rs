@@ -31,17 +31,20 @@ impl Checker {
 
     pub(super) fn check_body(&mut self, unit: UnitId) {
         let (pou, id) = (self[unit].pou.clone(), self.routine_of(unit));
+        let mut variables = 0;
         let (body, routine) = self.within(self[unit].scope, |checker| {
             let mut body = vec![];
             checker.body.routine.in_library = in_library(pou.name.span);
             checker.body.routine.site =
                 Some(checker.site(Trouble::Recursion, pou.name.span, Some(pou.name.name)));
             if checker.enter(unit, &mut body).is_ok() {
+                variables = checker.end_declarations();
                 checker.routine_statements(&pou.body, pou.name.span, &mut body);
             }
             body
         });
-        self.routines[id.0 as usize] = Routine { body, ..routine };
+        self.routines[id.0 as usize] =
+            crate::ir::split(Routine { body, ..routine }, variables, &mut self.routines);
     }
 
     fn enter(&mut self, unit: UnitId, out: &mut Vec<Stmt>) -> Checked<()> {

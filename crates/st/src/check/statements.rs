@@ -18,7 +18,7 @@ impl Checker {
             calls_user_code |= node.call().is_some_and(|call| call.site.is_none())
         });
         // A small routine that calls no other is covered by the statement that calls it.
-        if calls_user_code || self.body.cost > SMALL_BRANCH {
+        if calls_user_code && !self.body.routine.in_library || self.body.cost > SMALL_BRANCH {
             out.insert(0, self.spend(self.body.cost, span));
         }
     }

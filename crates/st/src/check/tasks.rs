@@ -65,6 +65,7 @@ impl Checker {
         let plans = self.merge(tasks, configured, &placed);
         let scheduled = self.schedule(plans, &declared);
         self.drain();
+        self.write_instance_paths();
         scheduled
     }
 

@@ -23,6 +23,7 @@ impl Emitter<'_, '_> {
         let function =
             self.context.first_function + self.context.functions.insert_full(call.routine).0 as u32;
         self.op().call(function);
+        self.forget_copies();
     }
 
     /// The instance stays a base and an offset, so its fields cost no more than the caller's own.

@@ -2,96 +2,19 @@
 
 use wasm_encoder::ValType::{F32, F64, I32, I64};
 
-use super::function::{Address, Emitter, Home};
-use super::statements::at;
+use super::function::Emitter;
 use super::{Global, value_type};
-use crate::ir::{Base, Binary, Expr, Guard, LOWEST_ADDRESS, Place, Scalar, SiteId, Unary};
+use crate::ir::{Base, Binary, Expr, Guard, LOWEST_ADDRESS, Scalar, SiteId, Unary};
 
 /// Whether evaluating it in vain is cheap and cannot fault.
 fn is_trivial(expr: &Expr) -> bool {
     match expr {
-        Expr::Load(_, place) | Expr::Address(place) => !matches!(place.base, Base::At(_)),
+        Expr::Load(_, place) | Expr::Address(place) => !matches!(place.base, Base::At(_) | Base::Element(_)),
         _ => matches!(expr, Expr::Const(..)),
     }
 }
 
 impl Emitter<'_, '_> {
-    fn known_address(&self, place: &Place) -> Option<Address> {
-        let (base, offset) = match place.base {
-            Base::Static => (None, 0),
-            Base::This => self.current.this,
-            Base::Local(local) => match self.current.homes[local.0 as usize] {
-                Home::Memory(address) => address,
-                Home::Register(_) => unreachable!("a local whose address is taken lives in memory"),
-            },
-            Base::At(_) => return None,
-        };
-        Some((base, offset + place.offset))
-    }
-
-    pub fn push_base(&mut self, base: Option<u32>) {
-        match base {
-            Some(local) => self.op().local_get(local),
-            None => self.op().i32_const(0),
-        };
-    }
-
-    pub fn push_address(&mut self, (base, offset): Address) {
-        self.push_base(base);
-        self.op().i32_const(offset as i32).i32_add();
-    }
-
-    /// Pushes the base of a place, and gives the offset from it.
-    pub fn base(&mut self, place: &Place) -> u32 {
-        if let Base::At(address) = &place.base {
-            self.expression(address);
-        }
-        self.known_address(place).map_or(place.offset, |(base, offset)| {
-            self.push_base(base);
-            offset
-        })
-    }
-
-    pub fn address(&mut self, place: &Place) {
-        let offset = self.base(place);
-        self.op().i32_const(offset as i32).i32_add();
-    }
-
-    /// An address that can be used many times, and the local to release afterwards.
-    pub fn hold_address(&mut self, place: &Place) -> (Address, Option<u32>) {
-        if let Some(address) = self.known_address(place) {
-            return (address, None);
-        }
-        let (offset, local) = (self.base(place), self.take(I32));
-        self.op().local_set(local);
-        ((Some(local), offset), Some(local))
-    }
-
-    pub fn load(&mut self, scalar: Scalar, place: &Place) {
-        if let Base::Local(local) = place.base
-            && let Home::Register(register) = self.current.homes[local.0 as usize]
-        {
-            self.op().local_get(register);
-            return;
-        }
-        let offset = self.base(place);
-        self.load_from_base(scalar, offset);
-    }
-
-    pub fn load_from_base(&mut self, scalar: Scalar, offset: u32) {
-        let (mut op, at) = (self.op(), at(offset));
-        match scalar {
-            Scalar::I8 => op.i32_load8_s(at),
-            Scalar::U8 => op.i32_load8_u(at),
-            Scalar::I16 => op.i32_load16_s(at),
-            Scalar::U16 => op.i32_load16_u(at),
-            Scalar::I32 | Scalar::U32 => op.i32_load(at),
-            Scalar::I64 | Scalar::U64 => op.i64_load(at),
-            Scalar::F32 => op.f32_load(at),
-            Scalar::F64 => op.f64_load(at),
-        };
-    }
-
     fn constant(&mut self, scalar: Scalar, bits: u64) {
         let mut op = self.op();
         match value_type(scalar) {
@@ -138,7 +61,7 @@ impl Emitter<'_, '_> {
                 self.expression(&parts[0]);
                 self.open_if(Some(*scalar));
                 self.expression(&parts[1]);
-                self.op().else_();
+                self.otherwise();
                 self.expression(&parts[2]);
                 self.end();
             }
@@ -148,6 +71,7 @@ impl Emitter<'_, '_> {
                 let function =
                     self.context.plan.hosts.get_index_of(host).expect("the plan has seen every reached call");
                 self.op().call(function as u32);
+                self.forget_copies();
             }
             Expr::Then(block, value) => {
                 self.block(block);
@@ -248,7 +172,8 @@ impl Emitter<'_, '_> {
                     this.local_with(b, Binary::Equal, scalar, -1);
                     this.open_if(Some(scalar));
                     this.local_with(a, Binary::Multiply, scalar, -1);
-                    this.op().else_().local_get(a).local_get(b);
+                    this.otherwise();
+                    this.op().local_get(a).local_get(b);
                     this.operator(op, scalar);
                     this.end();
                 } else {

@@ -1,7 +1,9 @@
 //! One function: its locals, its labels and its frame.
 
-use wasm_encoder::{BlockType, BranchHint, InstructionSink, ValType};
+use wasm_encoder::{BranchHint, InstructionSink, ValType};
 
+use super::copies::Copies;
+use super::flow::Label;
 use super::{Context, Entry, Global, Signature, value_type};
 use crate::ir::{Call, Instance, Place, Routine, RoutineId, Scalar, SiteId};
 use crate::limits;
@@ -39,16 +41,32 @@ pub(super) struct Emitter<'a, 'b> {
     code: Vec<u8>,
     locals: Vec<ValType>,
     idle: Vec<u32>,
-    /// How many blocks are open. A label is the depth of its block.
-    depth: u32,
+    pub labels: Vec<Label>,
+    pub loop_depth: u32,
+    /// `None` where no run can get.
+    pub copies: Option<Copies>,
+    /// The local of the first slot for copies, if any are kept.
+    pub first_slot: Option<u32>,
     /// Where the branches are that lead to a fault.
     unlikely: Vec<usize>,
 }
 
 impl<'a, 'b> Emitter<'a, 'b> {
     fn new(context: &'a mut Context<'b>, parameters: &[ValType]) -> Self {
-        let (current, locals) = (Activation::default(), parameters.into());
-        Emitter { context, current, code: vec![], locals, idle: vec![], depth: 0, unlikely: vec![] }
+        let first_slot = (!context.plan.is_large).then_some(parameters.len() as u32);
+        let slots = Copies::slot_types().filter(|_| first_slot.is_some());
+        Emitter {
+            context,
+            current: Activation::default(),
+            code: vec![],
+            locals: parameters.iter().copied().chain(slots).collect(),
+            idle: vec![],
+            labels: vec![],
+            loop_depth: 0,
+            copies: Some(Copies::default()),
+            first_slot,
+            unlikely: vec![],
+        }
     }
 
     pub fn entry(context: &'a mut Context<'b>, entry: &Entry) -> Function {
@@ -177,6 +195,17 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     pub fn release(&mut self, local: u32) {
         self.idle.push(local);
+        self.copies.iter_mut().for_each(|copies| copies.forget_base(local));
+    }
+
+    /// How far the code has got.
+    pub fn mark(&self) -> (usize, usize) {
+        (self.code.len(), self.unlikely.len())
+    }
+
+    pub fn rewind(&mut self, (code, unlikely): (usize, usize)) {
+        self.code.truncate(code);
+        self.unlikely.truncate(unlikely);
     }
 
     /// Moves the top of the stack into a local for as long as `emit` runs.
@@ -185,45 +214,6 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.op().local_set(local);
         emit(self, local);
         self.release(local);
-    }
-
-    fn opened(&mut self) -> u32 {
-        self.depth += 1;
-        self.depth
-    }
-
-    pub fn open_block(&mut self) -> u32 {
-        self.op().block(BlockType::Empty);
-        self.opened()
-    }
-
-    pub fn open_loop(&mut self) -> u32 {
-        self.op().loop_(BlockType::Empty);
-        self.opened()
-    }
-
-    pub fn open_if(&mut self, result: Option<Scalar>) -> u32 {
-        self.op().if_(result.map_or(BlockType::Empty, |scalar| BlockType::Result(value_type(scalar))));
-        self.opened()
-    }
-
-    pub fn end(&mut self) {
-        self.op().end();
-        self.depth -= 1;
-    }
-
-    pub fn distance(&self, label: u32) -> u32 {
-        self.depth - label
-    }
-
-    pub fn jump(&mut self, label: u32) {
-        let distance = self.distance(label);
-        self.op().br(distance);
-    }
-
-    pub fn jump_if(&mut self, label: u32) {
-        let distance = self.distance(label);
-        self.op().br_if(distance);
     }
 
     pub fn note_site(&mut self, global: Global, site: SiteId) {
@@ -237,6 +227,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
         self.note_site(Global::FaultSite, site);
         self.op().unreachable();
+        self.copies = None;
     }
 
     /// Stops the run if the top of the stack is not zero. `describe` may set the fault's value.

@@ -1,8 +1,11 @@
 //! From the checked program to a WebAssembly module.
 
 mod calls;
+mod copies;
 mod expressions;
+mod flow;
 mod function;
+mod memory;
 mod plan;
 mod statements;
 

@@ -44,7 +44,7 @@ impl Plan {
         }
         self.facts[index].is_reached = true;
         walk(&routines[index].body, &mut |node| {
-            size += usize::from(!matches!(node, Node::Stmt(Stmt::Count(_))));
+            size += usize::from(!matches!(node, Node::Stmt(Stmt::Count(_)) | Node::Place(_)));
             callees.extend(node.call().map(|call| call.routine));
             if let Node::Expr(Expr::Host(host, _)) = node {
                 self.hosts.insert(*host);

@@ -2,11 +2,13 @@
 
 mod fold;
 mod scalar;
+mod split;
 mod visit;
 
 use std::sync::Arc;
 
 pub use scalar::Scalar;
+pub use split::split;
 use twinstep_base::Span;
 pub use visit::{Node, walk};
 
@@ -93,6 +95,16 @@ pub enum Base {
     This,
     Local(LocalId),
     At(Box<Expr>),
+    Element(Box<Element>),
+}
+
+/// A part of an array, by an index that has been checked.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub array: Place,
+    pub array_size: u32,
+    /// In bytes from the array's start.
+    pub distance: Expr,
 }
 
 impl Place {
@@ -110,6 +122,15 @@ impl Place {
         match address {
             Expr::Address(place) => place,
             address => Place { base: Base::At(address.into()), offset: 0 },
+        }
+    }
+
+    /// The place itself, or the outermost array that it is a part of, with its size.
+    pub fn extent(&self, size: u32) -> (&Place, u32) {
+        if let Base::Element(element) = &self.base {
+            element.array.extent(element.array_size)
+        } else {
+            (self, size)
         }
     }
 

@@ -6,6 +6,7 @@ use super::{Base, Call, Expr, Place, Stmt};
 pub enum Node<'a> {
     Stmt(&'a Stmt),
     Expr(&'a Expr),
+    Place(&'a Place),
 }
 
 pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(Node<'a>)) {
@@ -21,17 +22,6 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The place that it reads, writes or runs on.
-    pub fn place(self) -> Option<&'a Place> {
-        match self {
-            Node::Expr(Expr::Load(_, place) | Expr::Address(place))
-            | Node::Stmt(Stmt::Store(_, place, _) | Stmt::Zero(place, _) | Stmt::Copy { to: place, .. }) => {
-                Some(place)
-            }
-            _ => self.call()?.instance.as_ref(),
-        }
-    }
-
     /// Visits this node and then everything inside it.
     pub fn walk(self, visit: &mut impl FnMut(Node<'a>)) {
         visit(self);
@@ -42,13 +32,20 @@ impl<'a> Node<'a> {
         match self {
             Node::Stmt(statement) => walk_statement(statement, visit),
             Node::Expr(expr) => walk_expr(expr, visit),
+            Node::Place(_) => {}
         }
     }
 }
 
 fn walk_place<'a>(place: &'a Place, visit: &mut impl FnMut(Node<'a>)) {
-    if let Base::At(address) = &place.base {
-        Node::Expr(address).walk(visit);
+    visit(Node::Place(place));
+    match &place.base {
+        Base::At(address) => Node::Expr(address).walk(visit),
+        Base::Element(element) => {
+            walk_place(&element.array, visit);
+            Node::Expr(&element.distance).walk(visit);
+        }
+        _ => {}
     }
 }
 
