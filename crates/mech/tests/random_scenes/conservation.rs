@@ -1,0 +1,102 @@
+use super::*;
+
+/// Linear, and angular about the origin.
+fn momentum(world: &World) -> Spatial {
+    world.state.bodies().fold(Spatial::ZERO, |sum, (_, body)| {
+        sum + Spatial::force_at(body.motion.linear * body.mass, body.pose.translation) + Spatial::angular(body.angular_momentum())
+    })
+}
+
+/// By Parry's own query, of bodies of one piece each.
+fn deepest_overlap(world: &World) -> f64 {
+    let pieces: Vec<_> = world.state.bodies().map(|(_, body)| (body, &world.model.form(body.form).pieces[0])).collect();
+    let depth = |(a, first): (&Body, &Piece), (b, second): (&Body, &Piece)| {
+        let (pose_a, pose_b) = (a.pose * first.pose, b.pose * second.pose);
+        let contact = first.as_parry(|a| second.as_parry(|b| parry::query::contact(&pose_a, a, &pose_b, b, 0.0)));
+        // Parry can be wrong about shapes that just touch, so its depth counts only as far as its normal bears it out.
+        let reach = |piece: &Piece, pose: &Pose, along: Vec3| (pose * piece.convex.support(pose.inverse_transform_vector(along))).dot(along) + piece.border;
+        contact.unwrap().filter(|contact| contact.dist < 0.0).map_or(0.0, |contact| {
+            (-contact.dist).min(reach(first, &pose_a, contact.normal1) + reach(second, &pose_b, -contact.normal1))
+        })
+    };
+    let moving = pieces.iter().enumerate().filter(|(_, (body, _))| body.is_dynamic());
+    moving.flat_map(|(index, &a)| pieces[index + 1..].iter().map(move |&b| depth(a, b))).fold(0.0, f64::max)
+}
+
+fn joint_kind() -> impl Strategy<Value = JointKind> {
+    (0..6, vector(1.0), any::<[bool; 3]>()).prop_map(|(kind, axis, turns)| match (kind, axis.normalize()) {
+        (0 | 1, axis) => JointKind::Hinge { axis },
+        (2, _) => JointKind::Ball,
+        (3, _) => JointKind::Fixed,
+        (4, axis) => JointKind::Slider { axis },
+        _ => JointKind::Custom { slides: [turns[0], false, false], turns },
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn parts_that_crash_in_space_keep_their_momentum_and_gain_no_energy(parts in prop::collection::vec(part(), 8)) {
+        let mut builder = Builder { gravity: Vec3::ZERO, ..Builder::new(Settings::with_step(0.01)) };
+        for (index, mut part) in parts.into_iter().enumerate() {
+            let at = place(index) - Vec3::Y * 0.4;
+            part.motion.linear = 0.3 * part.motion.linear - 6.0 * at;
+            part.add_to(&mut builder, at);
+        }
+        let mut world = World::new(builder);
+        let (before, energy) = (momentum(&world), world.energy());
+        world.run(0.5);
+        let change = momentum(&world) - before;
+        prop_assert!(world.energy() < 0.95 * energy, "{} of {energy}", world.energy());
+        prop_assert!(change.linear.length() < 1e-3 && change.angular.length() < 0.01, "{change:?}");
+    }
+
+    #[test]
+    fn parts_dropped_in_a_pit_gain_no_energy_and_do_not_sink_into_each_other(parts in prop::collection::vec(part(), 1..9)) {
+        let mut world = World::new(pit(&parts, 0.01));
+        let (start, mut least) = (world.energy(), world.energy());
+        for _ in 0..20 {
+            world.run(0.1);
+            // A landing takes energy that the bounce gives back a substep later, so the lowest so far is no bound.
+            prop_assert!(world.energy() <= start * (1.0 + 1e-6), "{} after {least}", world.energy());
+            least = least.min(world.energy());
+            prop_assert!(deepest_overlap(&world) < 5e-4, "{}", deepest_overlap(&world));
+        }
+        let counts = world.state.counts;
+        println!("{counts:?}");
+        prop_assert!(counts.unconverged * 50 <= counts.steps, "{counts:?}");
+    }
+
+    #[test]
+    fn a_linkage_adrift_keeps_its_momentum_and_its_energy(links in prop::collection::vec((part(), joint_kind(), 0..9usize), 2..6)) {
+        let mut builder = Builder { gravity: Vec3::ZERO, ..Builder::new(Settings::with_step(0.01)) };
+        for (index, (part, kind, parent)) in links.iter().enumerate() {
+            let body = part.add_to(&mut builder, place(index));
+            builder.forms[index].colliders.clear();
+            if index > 0 {
+                let anchor = 0.5 * (place(index) + place(parent % index));
+                builder.add_joint(JointDef::new(*kind, body, Some(BodyId((parent % index) as u32)), anchor));
+            }
+        }
+        let mut world = World::new(builder);
+        let (before, energy) = (momentum(&world), world.energy());
+        world.run(2.0);
+        let (change, mass) = (momentum(&world) - before, links.iter().map(|link| link.0.mass).sum::<f64>());
+        prop_assert!((world.energy() / energy - 1.0).abs() < 0.01, "{} of {energy}", world.energy());
+        prop_assert!(change.linear.length() < 0.01 * (2.0 * mass * energy).sqrt(), "{change:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(4))]
+
+    #[test]
+    fn a_heap_gains_no_energy_and_its_parts_stay_apart(parts in prop::collection::vec(part(), 40)) {
+        let mut world = World::new(pit(&parts, 0.01));
+        let start = world.energy();
+        world.run(3.0);
+        prop_assert!(world.energy() < 0.3 * start, "{} of {start}", world.energy());
+        prop_assert!(deepest_overlap(&world) < 2e-3, "{}", deepest_overlap(&world));
+    }
+}
