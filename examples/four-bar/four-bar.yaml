@@ -1,4 +1,4 @@
-# A crank and rocker: 40, 120, 90 and 150 mm. The motor turns the crank, and the loop of four hinges stays closed.
+# A crank and rocker: 40, 120, 90 and 130 mm. The motor turns the crank, and the loop of four hinges stays closed.
 #
 #   twinstep run four-bar.yaml --watch rocker_pivot.position --watch motor.effort --out four-bar.svg
 params:
@@ -26,13 +26,13 @@ tests:
       - always: crank_pin.error < 0.00001 AND rocker_pin.error < 0.00001
 
   # The rocker turns back where crank and coupler line up, 160 or 80 mm from the crank's pivot. By the law of
-  # cosines it then stands 1.6007 or 0.6540 rad from the frame, and it starts at 1.1760.
+  # cosines it then stands 1.5964 or 0.6520 rad from the frame, and it starts at 1.1760.
   - name: the rocker swings between its two dead points
     for: 2s
     expect:
-      - always: rocker_pivot.position > -0.4327 AND rocker_pivot.position < 0.5226
-      - eventually: rocker_pivot.position < -0.4317
-      - eventually: rocker_pivot.position > 0.5216
+      - always: rocker_pivot.position > -0.4209 AND rocker_pivot.position < 0.5245
+      - eventually: rocker_pivot.position < -0.4199
+      - eventually: rocker_pivot.position > 0.5235
 
   - name: it stays closed at ten times the speed
     params: {speed: 600 rpm}

@@ -21,33 +21,35 @@ pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, 
     patch.start(Vec3::ZERO, false);
     let is_apart = |axis: Axis| axis.gap > outlook.margin(axis.normal);
     let mut faces = SmallVec::<[Axis; 6]>::new();
-    let mut face = Axis::NONE;
-    for (owner, other, sign) in [(b, a, 1.0), (a, b, -1.0)] {
-        let mut best = Axis::NONE;
+    let mut best = [Axis::NONE; 2];
+    let sides = [(b, a, 1.0), (a, b, -1.0)];
+    for (best, (owner, other, sign)) in best.iter_mut().zip(sides) {
         owner.faces_toward(other.centre(), |normal| {
             faces.push(Axis::between(a, b, normal * sign));
-            best = best.or_wider(faces[faces.len() - 1]);
+            *best = best.or_wider(faces[faces.len() - 1]);
         });
-        if is_apart(best) {
-            return best;
+        if is_apart(*best) || (is_loaded && lies_on_face(a, b, *best, sign, outlook, patch)) {
+            return *best;
         }
-        // The deepest point lies over the face, so no other direction has a wider gap.
-        let outward = best.normal * sign;
-        if best.gap > face.gap
-            && owner.is_over_face(outward, other.support(-outward))
-            && !is_pierced(owner, best, outlook)
-        {
-            patch.start(best.normal, true);
+    }
+    let mut face = best[0].or_wider(best[1]);
+    let lies_on = |axis: Axis, patch: &mut Patch| {
+        let is_it = |side: usize| best[side].normal == axis.normal;
+        (0..2).any(|side| is_it(side) && lies_on_face(a, b, axis, sides[side].2, outlook, patch))
+    };
+    match (!is_loaded).then(|| seam(&faces, outlook)) {
+        Some(Some(Seam::Corner)) => return face,
+        Some(Some(Seam::Along(axis))) if lies_on(axis, patch) => return face,
+        Some(Some(Seam::Along(axis))) if axis.gap <= outlook.margin(axis.normal) => {
+            patch.start(axis.normal, true);
             patch.clip(a, b, outlook);
-            if patch.least_gap() > best.gap + outlook.slop {
-                let deepest = other.support(-outward);
-                patch
-                    .points
-                    .push((if sign > 0.0 { deepest } else { deepest + best.normal * best.gap }, best.gap));
+            // With no points, they may be further apart than any face shows.
+            if !patch.points.is_empty() {
+                return face;
             }
-            return best;
         }
-        face = face.or_wider(best);
+        Some(None) if lies_on(face, patch) => return face,
+        _ => {}
     }
 
     let (nearest, witness) = nearest(a, b);
@@ -84,9 +86,27 @@ pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, 
     widest
 }
 
-/// A deep overlap across a face may be a shallow one across an edge. Boxes have no such case worth the search.
-fn is_pierced(owner: &Solid, face: Axis, outlook: &Outlook) -> bool {
-    !matches!(owner.convex, Convex::Box(_)) && face.gap < -outlook.slop
+/// If the deepest point of one lies over a face of the other, no direction has a wider gap, and `patch` is filled.
+/// `sign` is 1 for a face of `b` and -1 for one of `a`.
+#[inline]
+fn lies_on_face(a: &Solid, b: &Solid, face: Axis, sign: f64, outlook: &Outlook, patch: &mut Patch) -> bool {
+    let (owner, other) = if sign > 0.0 { (b, a) } else { (a, b) };
+    // A deep overlap across a thin or a round face may be a shallow one across its edge.
+    if face.normal == Vec3::ZERO || (face.gap < -outlook.slop && !matches!(owner.convex, Convex::Box(_))) {
+        return false;
+    }
+    let deepest = other.support(-face.normal * sign);
+    if !owner.is_over_face(face.normal * sign, deepest) {
+        return false;
+    }
+    patch.start(face.normal, true);
+    if !other.touches_at_a_point(face.normal) {
+        patch.clip(a, b, outlook);
+    }
+    if patch.least_gap() > face.gap + 0.05 * outlook.slop {
+        patch.points.push((if sign > 0.0 { deepest } else { deepest + face.normal * face.gap }, face.gap));
+    }
+    true
 }
 
 pub(super) enum Seam {

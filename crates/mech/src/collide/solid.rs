@@ -87,6 +87,16 @@ impl Solid<'_> {
         }
     }
 
+    /// Whether it is round every way where it meets a plane with this normal.
+    #[inline]
+    pub fn touches_at_a_point(&self, normal: Vec3) -> bool {
+        match *self.convex {
+            Convex::Point => true,
+            Convex::Cylinder { crown, .. } => crown > 0.0 && self.axes.y_axis.dot(normal).abs() <= 0.7,
+            _ => false,
+        }
+    }
+
     /// Writes the corners of the face, edge or point that looks along the unit vector `direction`, in order round
     /// it, and returns the outward normal if it is a face.
     pub fn feature(&self, direction: Vec3, corners: &mut Vec<Vec3>) -> Option<Vec3> {

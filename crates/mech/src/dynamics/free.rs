@@ -1,7 +1,7 @@
 //! A body with six degrees of freedom of its own.
 
 use super::Mover;
-use crate::algebra::{Mat3, Spatial, Vec3, drifted};
+use crate::algebra::{Mat3, Spatial, Vec3, drifted, into_axes};
 use crate::model::Form;
 use crate::state::Body;
 
@@ -24,6 +24,16 @@ pub(super) fn decay(rate: f64, h: f64) -> (f64, f64) {
 #[inline]
 pub(super) fn steadied_moments(body: &Body, h: f64) -> Vec3 {
     body.moments.max(Vec3::splat(h * h * body.tension))
+}
+
+/// The added inertia turns at the body's smoothed spin, so it damps the shiver too. This is its impulse.
+#[inline]
+pub(super) fn steadying(body: &Body, h: f64) -> Vec3 {
+    let added = steadied_moments(body, h) - body.moments;
+    if added == Vec3::ZERO {
+        return added;
+    }
+    body.pose.rotation * (added * body.pose.inverse_transform_vector(body.sway - body.motion.angular))
 }
 
 /// The motion after `h` under gravity, damping and outside loads.
@@ -70,6 +80,9 @@ pub(crate) fn prepare(body: &Body, form: &Form, gravity: Vec3, h: f64, mover: &m
     mover.ease = 1.0 / body.mass.sqrt();
     mover.turn_ease = Mat3::from_cols(axes.x_axis * ease.x, axes.y_axis * ease.y, axes.z_axis * ease.z);
     mover.free = free_motion(body, form, gravity, h);
+    if body.tension > 0.0 {
+        mover.free.angular += mover.turn_ease * into_axes(&mover.turn_ease, steadying(body, h));
+    }
     (mover.curving, mover.impulse, mover.tension) = (Spatial::ZERO, Spatial::ZERO, 0.0);
 }
 

@@ -103,6 +103,30 @@ pub(crate) fn move_tree(model: &Model, tree: &Tree, state: &mut State, h: f64) {
     }
 }
 
+/// The kinetic energy that the trees gained in the second half of their last substep. With it, speeds and
+/// positions are of the same instant, and their energy is right to second order.
+pub(crate) fn energy_gained(model: &Model, state: &State) -> f64 {
+    let (mut energy, mut gains) = (0.0, smallvec::SmallVec::<[Spatial; 16]>::new());
+    for tree in &model.trees {
+        let links = &model.links[tree.links.clone()];
+        gains.clear();
+        for link in links {
+            let (body, parent) =
+                (state.body(link.body), link.parent.map(|parent| state.body(links[parent].body)));
+            let (mut dofs, mut own) =
+                (state.dofs[tree.dofs.clone()][link.dofs.clone()].iter(), Spatial::ZERO);
+            let anchor =
+                link_axes(link, parent, body, |axis| own += axis * dofs.next().map_or(0.0, |dof| dof.gain));
+            let gain = own.motion_at(-anchor) + link.parent.map_or(Spatial::ZERO, |parent| gains[parent]);
+            let momentum =
+                Spatial { angular: body.angular_momentum(), linear: body.motion.linear * body.mass };
+            energy += momentum.dot(gain.motion_at(body.pose.translation));
+            gains.push(gain);
+        }
+    }
+    energy
+}
+
 /// Turns the motions that bodies were given at the start into speeds of their joints.
 pub(crate) fn set_off(model: &Model, state: &mut State) {
     for tree in &model.trees {

@@ -11,7 +11,7 @@ mod kinematics;
 mod tree;
 
 pub(crate) use axis::{Passive, Substep};
-pub(crate) use kinematics::{move_tree, set_off};
+pub(crate) use kinematics::{energy_gained, move_tree, set_off};
 pub(crate) use tree::TreeWork;
 
 use crate::algebra::{Mat3, Spatial};

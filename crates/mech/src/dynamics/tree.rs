@@ -6,13 +6,16 @@
 //! pass that finds the joints' reactions.
 
 use super::factor::Factor;
-use super::free::{decay, steadied_moments};
+use super::free::{decay, steadied_moments, steadying};
 use super::kinematics::link_axes;
 use super::{Mover, Passive, Substep};
 use crate::algebra::{Mat3, Spatial, Vec3};
 use crate::mass::Mass;
 use crate::model::{Model, Tree, Turn};
 use crate::state::State;
+
+/// In radians.
+const SURPRISE: f64 = 2e-6;
 
 /// The inertia of some bodies about the tree's origin.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,6 +55,9 @@ struct DofWork {
     /// Its speed at the start of the substep.
     speed: f64,
     imposed: Option<f64>,
+    /// The change of speed that `c` was worked out for, and whether that matters.
+    expected: f64,
+    is_swinging: bool,
 }
 
 /// A tree during a substep.
@@ -69,6 +75,8 @@ pub(crate) struct TreeWork {
     free: Vec<f64>,
     /// `u₁ - u₀`.
     pub change: Vec<f64>,
+    /// Whether `change` is from an earlier try at the same substep.
+    pub is_repeating: bool,
 }
 
 impl TreeWork {
@@ -79,16 +87,24 @@ impl TreeWork {
             let above = link.parent.map_or(&[][..], |parent| &paths[parent]);
             paths.push(above.iter().copied().chain(link.dofs.clone().map(|dof| dof as u16)).collect());
         }
+        let mut dofs = vec![DofWork::default(); count];
+        for link in model.links[tree.links.clone()].iter().filter(|link| count > 1 && !link.is_rotor) {
+            dofs[link.dofs.clone()]
+                .iter_mut()
+                .skip(link.freedom.slides.len())
+                .for_each(|dof| dof.is_swinging = true);
+        }
         TreeWork {
             block: 0,
             origin: Vec3::ZERO,
             links: vec![LinkWork::default(); tree.links.len()],
-            dofs: vec![DofWork::default(); count],
+            dofs,
             paths,
             factor: Factor::new(count),
             push: vec![[0.0]; count],
             free: vec![0.0; count],
             change: vec![0.0; count],
+            is_repeating: false,
         }
     }
 
@@ -177,8 +193,9 @@ impl TreeWork {
                 (if link.freedom.turn == Turn::Any { dofs.len() - 3 } else { dofs.len() }, motion);
             for (place, (dof, now)) in dofs.iter_mut().zip(speeds).enumerate() {
                 (dof.axis, dof.speed) = (dof.axis.motion_at(-anchor), now.velocity);
-                let middle =
-                    dof.imposed.map_or(now.velocity + 0.5 * h * now.trend, |end| 0.5 * (now.velocity + end));
+                dof.expected =
+                    if self.is_repeating { self.change[link.dofs.start + place] } else { h * now.trend };
+                let middle = now.velocity + 0.5 * dof.imposed.map_or(dof.expected, |end| end - now.velocity);
                 carrier = if place <= ball { motion } else { carrier };
                 acceleration += carrier.carry(dof.axis * middle);
                 motion += dof.axis * middle;
@@ -197,7 +214,8 @@ impl TreeWork {
             let drag = |rate: f64| if rate == 0.0 { 0.0 } else { rate * decay(rate, h).1 / h };
             let needed =
                 curving.linear + velocity * drag(def.linear_damping) - state.gravity * def.gravity_scale;
-            let turning = own.inertia * (curving.angular + spin * drag(def.angular_damping));
+            let turning = own.inertia * (curving.angular + spin * drag(def.angular_damping))
+                - steadying(body, h) * (1.0 / h);
             let load =
                 Spatial { angular: turning + spin.cross(own.inertia * spin), linear: needed * body.mass };
             let bias = (load - body.applied).load_about(-centre);
@@ -266,6 +284,16 @@ impl TreeWork {
         }
     }
 
+    /// Whether the speeds changed so differently from what `c` assumed that the substep is worth another try.
+    /// The share of the energy that is at stake is about `h` times the difference.
+    #[inline]
+    pub fn is_surprised(&self, h: f64) -> bool {
+        let is_off = |(dof, change): (&DofWork, &f64)| {
+            dof.is_swinging && dof.imposed.is_none() && (change - dof.expected).abs() * h > SURPRISE
+        };
+        self.dofs.iter().zip(&self.change).any(is_off)
+    }
+
     /// Gives the coordinates their new speeds, and adds this substep to the reactions and to the efforts of imposed
     /// drives. `axial` is the impulse that rows gave along each joint.
     pub fn commit(
@@ -284,6 +312,7 @@ impl TreeWork {
             let (before, now) = (dof.acceleration, change * per_h);
             dof.trend =
                 if before * now <= 0.0 { 0.0 } else { now.abs().min(2.0 * before.abs()).copysign(now) };
+            dof.gain = 0.5 * h * dof.trend;
             (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(dof.velocity + change));
         }
         for (index, link) in links.iter().enumerate() {
@@ -300,7 +329,8 @@ impl TreeWork {
             let LinkWork { anchor, branch_load: impulse, .. } = self.links[index];
             let Some(joint) = link.joint else { continue };
             let force = impulse.linear.length() * per_h;
-            movers[link.body.index()].tension += force * link.in_child.translation.length();
+            movers[link.body.index()].tension +=
+                if link.is_rotor { 0.0 } else { force * link.in_child.translation.length() };
             if let Some(parent) = link.parent {
                 self.links[parent].branch_load += impulse;
                 movers[links[parent].body.index()].tension += force * link.in_parent.translation.length();

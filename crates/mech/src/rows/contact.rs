@@ -141,12 +141,14 @@ impl ContactRows {
                 } else {
                     (-point.gap * spring.stiffness * per_damping).min(fastest)
                 };
-                let mut landing = 0.0;
+                let (mut landing, mut give) = (0.0, per_damping / h);
                 if law.restitution > 0.0 && law.soft.is_none() {
                     let closing = (b.motion.at(arms[1]) - a.motion.at(arms[0])).dot(normal);
                     let gained = (-speeds[0] - closing).max(0.0);
                     if point.landing > 0.0 {
                         wanted = wanted.max(law.restitution * point.landing - gained);
+                        // Its losses are all in the restitution.
+                        give = give.min(1e-6 * along);
                     } else if closing > SLOWEST_BOUNCE + 2.0 * gained {
                         landing = (closing * closing + 2.0 * gained / h * point.gap.max(0.0)).sqrt();
                     }
@@ -156,7 +158,7 @@ impl ContactRows {
                 let trace = 1e-9 * (xx + yy + along);
                 problem.contacts.push(Contact {
                     target: [wanted - speeds[0], -slip.dot(first) - speeds[1], -slip.dot(second) - speeds[2]],
-                    give: per_damping / h,
+                    give,
                     friction: law.friction,
                     impulse: [point.force * h, point.friction.dot(first) * h, point.friction.dot(second) * h],
                     normal: along,

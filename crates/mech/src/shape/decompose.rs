@@ -2,7 +2,7 @@
 //!
 //! Space is split along the plane of the face that lies deepest inside the hull of what is left, again and again,
 //! until each cell's share of the solid is convex. The cuts follow the part's own faces, so a fork, a pocket or a
-//! cup comes out exact, where a voxel method would round it; and it takes milliseconds, so nothing is cached.
+//! cup comes out exact, where a voxel method would round it; and it is quick enough that nothing is cached.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,15 +12,17 @@ use parry3d_f64::shape::TriMesh;
 
 use super::polytope::hull;
 use super::{Mesh, Polytope};
-use crate::algebra::Vec3;
+use crate::algebra::{Aabb, Vec3};
 use crate::collide::cut;
 
 /// Of the mesh's diagonal: a hollow any shallower is filled in.
 const TOLERANCE: f64 = 1e-3;
 const MOST_PIECES: usize = 512;
 /// A cell's hull is taken over one corner in each box of a grid, once it has more corners than this.
-const MOST_CORNERS: usize = 600;
-/// About this many faces of a cell are tried for the deepest.
+const MOST_CORNERS: usize = 400;
+/// A mesh with more triangles is made coarser first.
+const MOST_TRIANGLES: usize = 8000;
+/// About this many faces of a cell are tried for the deepest. A cell with more is cut in half instead.
 const SAMPLES: usize = 400;
 
 /// A convex polygon of the surface.
@@ -47,6 +49,8 @@ struct Cutter {
 }
 
 pub(super) fn decompose(mesh: &Mesh) -> Vec<Arc<Polytope>> {
+    let coarse = coarsened(mesh);
+    let mesh = coarse.as_ref().unwrap_or(mesh);
     let Ok(surface) = TriMesh::new(mesh.points().to_vec(), mesh.triangles().to_vec()) else {
         return Vec::new();
     };
@@ -80,6 +84,29 @@ pub(super) fn decompose(mesh: &Mesh) -> Vec<Arc<Polytope>> {
         );
     }
     cells.iter().filter_map(|cell| Polytope::around(&cell.points)).map(Arc::new).collect()
+}
+
+/// Moves the corners in each box of a grid onto one of them, on the finest grid that leaves few enough triangles.
+fn coarsened(mesh: &Mesh) -> Option<Mesh> {
+    let (mut pitch, mut coarse) = (TOLERANCE * mesh.bounds().extents().length(), None::<Mesh>);
+    loop {
+        let fine = coarse.as_ref().unwrap_or(mesh);
+        let excess = fine.triangles().len() as f64 / MOST_TRIANGLES as f64;
+        if excess <= 1.0 {
+            return coarse;
+        }
+        pitch *= excess.sqrt().clamp(1.2, 3.0);
+        let mut kept = BTreeMap::new();
+        let moved = fine
+            .points()
+            .iter()
+            .map(|&point| *kept.entry((point / pitch).round().as_i64vec3().to_array()).or_insert(point));
+        let points: Vec<Vec3> = moved.collect();
+        coarse = Some(
+            Mesh::new(fine.triangles().iter().map(|corners| corners.map(|corner| points[corner as usize])))
+                .ok()?,
+        );
+    }
 }
 
 impl Cutter {
@@ -123,10 +150,12 @@ impl Cutter {
         let plane = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|corner| points[corner as usize]);
             let normal = (b - a).cross(c - a);
-            (normal.length() > 1e-10 * self.size * self.size)
-                .then(|| (normal.normalize(), normal.normalize().dot(a)))
+            (normal.length() > 1e-10 * self.size * self.size).then(|| normal.normalize())
         };
-        let planes: Vec<_> = triangles.iter().filter_map(plane).collect();
+        // A sliver of the hull may lean, so each plane is pushed out to the furthest corner.
+        let reach = |normal: Vec3| points.iter().map(|point| point.dot(normal)).fold(f64::MIN, f64::max);
+        let planes: Vec<_> =
+            triangles.iter().filter_map(plane).map(|normal| (normal, reach(normal))).collect();
         let (mut depth, mut plane) = (0.0, (Vec3::Y, 0.0));
         // The largest faces make the flats of a part, and the others are sampled.
         let area = |face: &Face| {
@@ -145,10 +174,15 @@ impl Cutter {
                 .map(|(normal, offset)| (offset - normal.dot(middle)) / normal.dot(face.normal))
                 .fold(self.size, f64::min);
             // No deeper than the hull reaches past the face's plane, so that the cut always divides it.
-            let beyond = points.iter().map(|point| (point - middle).dot(face.normal)).fold(0.0, f64::max);
+            let beyond = reach(face.normal) - middle.dot(face.normal);
             if exit.min(beyond) > depth {
                 (depth, plane) = (exit.min(beyond), (face.normal, face.normal.dot(middle)));
             }
+        }
+        if faces.len() > SAMPLES {
+            let bounds = Aabb::from_points(points.iter().copied());
+            let normal = Vec3::AXES[bounds.extents().max_position()];
+            plane = (normal, normal.dot(bounds.center()));
         }
         Some(Cell { walls, faces, points, depth, plane })
     }

@@ -4,9 +4,10 @@
 //! `J w + R γ = b`, with its impulse `γ` held between bounds or, for friction, inside a disc. `R` is the give of
 //! the material, and makes the answer unique where statics alone would not.
 //!
-//! Gauss-Seidel sweeps come first: from the last substep's forces, a steady state needs one. If they do not settle
-//! it, Newton's method does.
+//! Gauss-Seidel sweeps come first: from the last substep's forces, a steady state needs one, and a small problem
+//! whose contacts stay as they are needs one linear solve more. If that does not settle it, Newton's method does.
 
+mod direct;
 mod newton;
 mod skyline;
 mod sweep;
@@ -93,6 +94,7 @@ pub(crate) enum Outcome {
 
 #[derive(Debug, Default)]
 pub(crate) struct Solver {
+    direct: direct::Direct,
     newton: newton::Newton,
 }
 
@@ -156,6 +158,10 @@ impl Solver {
             let residual = problem.sweep();
             if residual <= tolerance {
                 return Outcome::Swept;
+            }
+            if done % 3 == 1 && self.direct.improve(problem) {
+                before = f64::INFINITY;
+                continue;
             }
             // At this rate the sweeps that are left would not do.
             let rate = residual / before;

@@ -10,6 +10,8 @@ use super::{Contact, Problem, Row, Term, dot, push, speeds};
 
 const FIRST_PENALTY: f64 = 300.0;
 const LAST_PENALTY: f64 = 3e6;
+/// The share of friction that may still be shifting between points once the velocities have settled.
+const IDLE_LAG: f64 = 0.05;
 const MOST_ROUNDS: usize = 24;
 const MOST_ITERATIONS: usize = 12;
 /// Products of 6 x 6 blocks in one factorisation: about 10 ms.
@@ -58,6 +60,8 @@ pub(super) struct Newton {
     contacts: Vec<Softened<3>>,
     hessian: Skyline,
     direction: Vec<[f64; 6]>,
+    /// `w` before the round.
+    earlier: Vec<[f64; 6]>,
 }
 
 impl Newton {
@@ -74,13 +78,30 @@ impl Newton {
     }
 
     pub fn solve(&mut self, problem: &mut Problem, tolerance: f64) -> bool {
+        // A change of `w` moves no row faster than its length times the root of this.
+        let responses = problem.rows.iter().filter(|row| row.low < row.high).map(|row| row.response);
+        let response =
+            responses.chain(problem.contacts.iter().map(|contact| contact.normal)).fold(1e-300, f64::max);
         let mut penalty = FIRST_PENALTY;
         for round in 0..MOST_ROUNDS {
+            self.earlier.clone_from(&problem.w);
             self.soften(problem, penalty, if round == 0 { 0.0 } else { 1.0 });
-            let is_at_minimum =
-                self.minimise(problem, 0.1 * tolerance, if round == 0 { 3 } else { MOST_ITERATIONS });
-            let (softness, lag) = self.update_estimates(problem, penalty);
-            if is_at_minimum && round > 0 && softness.max(lag) <= tolerance {
+            let is_at_minimum = self.minimise(
+                problem,
+                0.1 * tolerance / response.sqrt(),
+                if round == 0 { 3 } else { MOST_ITERATIONS },
+            );
+            let (softness, lag, grip) = self.update_estimates(problem, penalty);
+            // Where statics leaves a choice, load and friction can go on trading places without moving anything.
+            let moved = self
+                .earlier
+                .iter()
+                .zip(&problem.w)
+                .flat_map(|(a, b)| a.iter().zip(b))
+                .map(|(a, b)| (a - b).abs());
+            let is_idle =
+                lag <= IDLE_LAG * grip && moved.fold(0.0, f64::max) * response.sqrt() <= 0.5 * tolerance;
+            if is_at_minimum && round > 0 && softness <= tolerance && (lag <= tolerance || is_idle) {
                 return true;
             }
             if softness > 0.1 * tolerance.max(lag) {
@@ -121,10 +142,6 @@ impl Newton {
 
     /// Newton's method on one convex problem. Says whether it got there.
     fn minimise(&mut self, problem: &mut Problem, tolerance: f64, iterations: usize) -> bool {
-        // The imbalance `w - Jᵀ γ` moves no row faster than its length times this.
-        let responses = problem.rows.iter().filter(|row| row.low < row.high).map(|row| row.response);
-        let response =
-            responses.chain(problem.contacts.iter().map(|contact| contact.normal)).fold(0.0, f64::max);
         for iteration in 0..=iterations {
             self.direction.clear();
             self.direction.extend(problem.w.iter().map(|w| w.map(|part| -part)));
@@ -135,7 +152,7 @@ impl Newton {
                 push(&problem.contact_terms[contact.terms.clone()], soft.impulse(0.0).0, &mut self.direction);
             }
             let imbalance = self.direction.iter().map(|part| dot(part, part)).fold(0.0, f64::max);
-            if imbalance * response <= tolerance * tolerance {
+            if imbalance <= tolerance * tolerance {
                 return true;
             }
             if iteration < iterations {
@@ -224,9 +241,10 @@ impl Newton {
         self.contacts.iter_mut().for_each(|soft| (0..3).for_each(|k| soft.speed[k] += along * soft.slope[k]));
     }
 
-    /// `γ̄ ← γ`. Returns the error in speed from the softening, and that from holding the friction radius.
-    fn update_estimates(&self, problem: &mut Problem, penalty: f64) -> (f64, f64) {
-        let (mut softness, mut lag) = (0.0f64, 0.0f64);
+    /// `γ̄ ← γ`. Returns the error in speed from the softening, that from holding the friction radius, and
+    /// the most that friction can change a speed.
+    fn update_estimates(&self, problem: &mut Problem, penalty: f64) -> (f64, f64, f64) {
+        let (mut softness, mut lag, mut grip) = (0.0f64, 0.0f64, 0.0f64);
         for (row, soft) in problem.rows.iter_mut().zip(&self.rows) {
             let impulse = soft.impulse(row, 0.0);
             softness = softness.max((impulse - row.impulse).abs() * row.response);
@@ -244,9 +262,10 @@ impl Newton {
                 (soft.speed[1] - contact.target[1]).abs().max((soft.speed[2] - contact.target[2]).abs());
             let short = if share < 1.0 { ((radius - used) * sliding).min(slip) } else { 0.0 };
             lag = lag.max(short).max((used - radius) * sliding);
+            grip = grip.max(radius * sliding);
             contact.impulse = impulse;
         }
-        (softness / penalty, lag)
+        (softness / penalty, lag, grip)
     }
 }
 

@@ -60,6 +60,8 @@ pub struct Body {
     pub(crate) steady: Vec3,
     /// Σ force × arm over its joints: the stiffness that tension gives it against turning.
     pub(crate) tension: f64,
+    /// Its spin with any shiver smoothed out.
+    pub(crate) sway: Vec3,
 }
 
 impl Body {
@@ -89,6 +91,7 @@ impl Body {
             still_for: 0.0,
             steady: Vec3::ZERO,
             tension: 0.0,
+            sway: start.motion.angular,
         }
     }
 

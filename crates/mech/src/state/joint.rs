@@ -122,6 +122,8 @@ pub(crate) struct Dof {
     pub acceleration: f64,
     /// The acceleration that the last two substeps agree on. A blow is not in it.
     pub trend: f64,
+    /// `velocity` is the mean over the last substep. This is what it had gained by the end of it.
+    pub gain: f64,
 }
 
 /// How a tie holds.

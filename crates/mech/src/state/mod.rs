@@ -128,10 +128,9 @@ impl State {
             let weight = self.gravity * (body.mass * model.form(body.form).def.gravity_scale);
             body.kinetic_energy() - weight.dot(body.pose.translation)
         };
-        self.bodies
-            .iter()
-            .filter(|body| body.is_dynamic())
-            .map(energy)
-            .fold(crate::compliant::stored_energy(model, self), |sum, energy| sum + energy)
+        self.bodies.iter().filter(|body| body.is_dynamic()).map(energy).fold(
+            crate::compliant::stored_energy(model, self) + crate::dynamics::energy_gained(model, self),
+            |sum, energy| sum + energy,
+        )
     }
 }

@@ -12,6 +12,9 @@ use crate::rows::{ContactRows, Frames, Inertias, JointRows, Law};
 use crate::solver::{Outcome, Problem, Solver};
 use crate::state::State;
 
+/// At one substep, to find the speeds of its middle.
+const MOST_TRIES: u32 = 3;
+
 /// The buffers of the island in hand. Its methods are the stages of a substep, in order.
 pub(crate) struct Work {
     pub narrow: Narrow,
@@ -162,10 +165,13 @@ impl Work {
                 &mut self.movers[id.index()],
             );
         }
-        for &tree in &self.island_trees {
-            self.trees[tree].prepare(model, &model.trees[tree], state, substep, &mut self.movers);
-        }
+        let mut tries = 0;
         let outcome = loop {
+            for &index in &self.island_trees {
+                let tree = &mut self.trees[index];
+                tree.is_repeating = tries > 0;
+                tree.prepare(model, &model.trees[index], state, substep, &mut self.movers);
+            }
             let inertias =
                 Inertias { model, bodies: &state.bodies, movers: &self.movers, trees: &self.trees };
             self.problem.clear(self.blocks);
@@ -176,11 +182,14 @@ impl Work {
             }
             let tolerance = model.settings.tolerance * substep.length;
             let outcome = self.solver.solve(&mut self.problem, tolerance, model.settings.sweeps);
-            if !self.joints.sum_and_break(model, state, island, &self.problem, substep.length) {
+            self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
+            tries += 1;
+            let has_broken = self.joints.sum_and_break(model, state, island, &self.problem, substep.length);
+            let is_surprised = |&tree: &usize| self.trees[tree].is_surprised(substep.length);
+            if !has_broken && (tries >= MOST_TRIES || !self.island_trees.iter().any(is_surprised)) {
                 break outcome;
             }
         };
-        self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
         state.counts.substeps += 1;
         state.counts.newton += u64::from(outcome != Outcome::Swept);
         outcome
@@ -234,9 +243,8 @@ impl Work {
         }
         for &id in &island.bodies {
             let body = &mut state.bodies[id.index()];
-            // A blow's tension is over before it could make anything shiver, so the value may only double.
-            let most = 2.0 * body.tension + body.moments.min_element() / (h * h);
-            body.tension = self.movers[id.index()].tension.min(most).max(0.5 * body.tension);
+            body.tension = self.movers[id.index()].tension.max(0.5 * body.tension - 1e-30);
+            body.sway += 0.25 * (body.motion.angular - body.sway);
             body.sweep_speed = model.form(body.form).sweep_speed(&body.pose, &body.motion);
         }
         for index in island.joints.iter().map(|&joint| joint as usize) {

@@ -10,7 +10,7 @@ use crate::model::Model;
 use crate::state::{Body, State};
 
 /// Radians in a substep, for a jointed body and for a free one.
-const LINK_TURN: f64 = 0.04;
+const LINK_TURN: f64 = 0.025;
 const FREE_TURN: f64 = 0.1;
 /// Times `max_substep` is divided at most.
 const FINEST: f64 = 64.0;

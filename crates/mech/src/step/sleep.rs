@@ -7,7 +7,7 @@ use super::Island;
 use crate::algebra::{Spatial, Vec3};
 use crate::model::Model;
 use crate::shape::Convex;
-use crate::state::{Activity, Body, Manifold, Pair, State};
+use crate::state::{Activity, Body, Dof, Manifold, Pair, State};
 
 /// A speed in m/s that counts as none, and the seconds for which a body must keep within it.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ pub(super) fn consider(model: &Model, state: &mut State, island: &Island) {
             (Activity::Asleep, Spatial::linear(velocity), Spatial::ZERO);
         if let Some(link) = model.link_of(id).map(|link| &model.links[link]) {
             for dof in &mut state.dofs[model.trees[link.tree as usize].dofs.clone()][link.dofs.clone()] {
-                (dof.velocity, dof.acceleration, dof.trend) = (0.0, 0.0, 0.0);
+                *dof = Dof { position: dof.position, ..Dof::default() };
             }
         }
     }

@@ -3,20 +3,26 @@ use super::*;
 /// Linear, and angular about the origin.
 fn momentum(world: &World) -> Spatial {
     world.state.bodies().fold(Spatial::ZERO, |sum, (_, body)| {
-        sum + Spatial::force_at(body.motion.linear * body.mass, body.pose.translation) + Spatial::angular(body.angular_momentum())
+        sum + Spatial::force_at(body.motion.linear * body.mass, body.pose.translation)
+            + Spatial::angular(body.angular_momentum())
     })
 }
 
 /// By Parry's own query, of bodies of one piece each.
 fn deepest_overlap(world: &World) -> f64 {
-    let pieces: Vec<_> = world.state.bodies().map(|(_, body)| (body, &world.model.form(body.form).pieces[0])).collect();
+    let pieces: Vec<_> =
+        world.state.bodies().map(|(_, body)| (body, &world.model.form(body.form).pieces[0])).collect();
     let depth = |(a, first): (&Body, &Piece), (b, second): (&Body, &Piece)| {
         let (pose_a, pose_b) = (a.pose * first.pose, b.pose * second.pose);
-        let contact = first.as_parry(|a| second.as_parry(|b| parry::query::contact(&pose_a, a, &pose_b, b, 0.0)));
+        let contact =
+            first.as_parry(|a| second.as_parry(|b| parry::query::contact(&pose_a, a, &pose_b, b, 0.0)));
         // Parry can be wrong about shapes that just touch, so its depth counts only as far as its normal bears it out.
-        let reach = |piece: &Piece, pose: &Pose, along: Vec3| (pose * piece.convex.support(pose.inverse_transform_vector(along))).dot(along) + piece.border;
+        let reach = |piece: &Piece, pose: &Pose, along: Vec3| {
+            (pose * piece.convex.support(pose.inverse_transform_vector(along))).dot(along) + piece.border
+        };
         contact.unwrap().filter(|contact| contact.dist < 0.0).map_or(0.0, |contact| {
-            (-contact.dist).min(reach(first, &pose_a, contact.normal1) + reach(second, &pose_b, -contact.normal1))
+            (-contact.dist)
+                .min(reach(first, &pose_a, contact.normal1) + reach(second, &pose_b, -contact.normal1))
         })
     };
     let moving = pieces.iter().enumerate().filter(|(_, (body, _))| body.is_dynamic());

@@ -9,7 +9,13 @@ use proptest::test_runner::RngSeed;
 use twinstep_mech::*;
 
 fn cases(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Default::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
 }
 
 fn vector(most: f64) -> impl Strategy<Value = Vec3> {
@@ -28,26 +34,33 @@ struct Part {
 
 /// It fits in a ball of radius 0.18.
 fn part() -> impl Strategy<Value = Part> {
-    let shape = (0..5, prop::array::uniform3(0.03..0.1)).prop_map(|(kind, [a, b, c]): (i32, [f64; 3])| match kind {
-        0 => Shape::Box { half: Vec3::new(a, b, c) },
-        1 => Shape::Sphere { radius: a },
-        2 => Shape::cylinder(a, b),
-        3 => Shape::Capsule { radius: 0.7 * a, half_height: 0.7 * a + b },
-        _ => {
-            let wedge = [[-a, -b, -c], [a, -b, -c], [-a, b, -c], [-a, -b, c], [a, -b, c], [-a, 0.0, c]];
-            Shape::Hull(Polytope::around(&wedge.map(Vec3::from_array)).unwrap().into())
-        }
-    });
+    let shape =
+        (0..5, prop::array::uniform3(0.03..0.1)).prop_map(|(kind, [a, b, c]): (i32, [f64; 3])| match kind {
+            0 => Shape::Box { half: Vec3::new(a, b, c) },
+            1 => Shape::Sphere { radius: a },
+            2 => Shape::cylinder(a, b),
+            3 => Shape::Capsule { radius: 0.7 * a, half_height: 0.7 * a + b },
+            _ => {
+                let wedge = [[-a, -b, -c], [a, -b, -c], [-a, b, -c], [-a, -b, c], [a, -b, c], [-a, 0.0, c]];
+                Shape::Hull(Polytope::around(&wedge.map(Vec3::from_array)).unwrap().into())
+            }
+        });
     (shape, 0.2..5.0, vector(2.0), vector(1.0), vector(6.0), 0.0..1.0, -0.8..0.8f64).prop_map(
-        |(shape, mass, turn, linear, angular, friction, bounce)| {
-            Part { shape, mass, turn, motion: Spatial { angular, linear }, friction, restitution: bounce.max(0.0) }
+        |(shape, mass, turn, linear, angular, friction, bounce)| Part {
+            shape,
+            mass,
+            turn,
+            motion: Spatial { angular, linear },
+            friction,
+            restitution: bounce.max(0.0),
         },
     )
 }
 
 impl Part {
     fn form(&self) -> FormDef {
-        let material = Material { friction: self.friction, restitution: self.restitution, ..Material::default() };
+        let material =
+            Material { friction: self.friction, restitution: self.restitution, ..Material::default() };
         FormDef::new(BodyKind::Dynamic, Collider { material, ..Collider::new(self.shape.clone()) }, self.mass)
     }
 

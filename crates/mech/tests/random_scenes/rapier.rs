@@ -10,8 +10,12 @@ fn in_rapier(part: &Part, start: Pose, half: Vec3, seconds: f64) -> Pose {
     world.integration_parameters.friction_model = rapier::FrictionModel::Coulomb;
     let floor = rapier::ColliderBuilder::cuboid(20.0, 1.0, 20.0).friction(part.friction);
     world.insert(rapier::RigidBodyBuilder::fixed().translation(Vec3::NEG_Y), floor);
-    let body = rapier::RigidBodyBuilder::dynamic().pose(start).linvel(part.motion.linear).angvel(part.motion.angular);
-    let collider = rapier::ColliderBuilder::cuboid(half.x, half.y, half.z).mass(part.mass).friction(part.friction);
+    let body = rapier::RigidBodyBuilder::dynamic()
+        .pose(start)
+        .linvel(part.motion.linear)
+        .angvel(part.motion.angular);
+    let collider =
+        rapier::ColliderBuilder::cuboid(half.x, half.y, half.z).mass(part.mass).friction(part.friction);
     let (body, _) = world.insert(body.gyroscopic_forces_enabled(true).can_sleep(false), collider);
     (0..(seconds / 1e-4).round() as u32).for_each(|_| world.step());
     *world.bodies[body].position()
@@ -23,7 +27,11 @@ fn difference(part: Part, start: Pose, half: Vec3, seconds: f64) -> (f64, f64) {
     let mut builder = Builder::new(Settings::with_step(0.01));
     let body = builder.add_body(part.form(), start, part.motion);
     let floor = Part { shape: Shape::Box { half: Vec3::new(20.0, 1.0, 20.0) }, ..part.clone() }.form();
-    builder.add_body(FormDef { kind: BodyKind::Static, ..floor }, Pose::from_translation(Vec3::NEG_Y), Spatial::ZERO);
+    builder.add_body(
+        FormDef { kind: BodyKind::Static, ..floor },
+        Pose::from_translation(Vec3::NEG_Y),
+        Spatial::ZERO,
+    );
     let mut world = World::new(builder);
     world.run(seconds);
     let apart = world.state.body(body).frame(&world.model).inv_mul(&in_rapier(&part, start, half, seconds));

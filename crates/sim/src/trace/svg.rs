@@ -81,9 +81,7 @@ impl Panel {
     /// A discrete signal holds its value until the next sample.
     fn points(&self) -> Vec<Point> {
         let mut points: Vec<Point> = vec![];
-        for point in
-            self.envelope.points().filter(|point| point.1.is_finite())
-        {
+        for point in self.envelope.points().filter(|point| point.1.is_finite()) {
             match points.last() {
                 Some(&last) if last == point => continue,
                 Some(&(_, held)) if self.kind != Kind::Real && held != point.1 => {

@@ -58,7 +58,10 @@ fn a_joint_that_cannot_be_is_refused_by_name() {
 fn welds_that_do_not_fit_are_refused() {
     let bodies = "bodies: [{id: a, radius: 1, anchors: [{id: p, mate_mask: 2}, {id: q}, {id: r, pos: [1, 0, 0]}]}, {id: b, radius: 1, anchors: [{id: p}]}]";
     assert_refused(&format!("{bodies}\nwelds: [{{a: a.p, b: b.p}}]"), &["`b.p`", "`a.p`", "share no bit"]);
-    assert_refused(&format!("{bodies}\nwelds: [{{a: a.q, b: b.p}}, {{a: a.r, b: b.p}}]"), &["contradicts", "1000.00 mm"]);
+    assert_refused(
+        &format!("{bodies}\nwelds: [{{a: a.q, b: b.p}}, {{a: a.r, b: b.p}}]"),
+        &["contradicts", "1000.00 mm"],
+    );
     assert_refused(&format!("{bodies}\nwelds: [{{a: a.q, b: b.z}}]"), &["no anchor named `z`"]);
 }
 

@@ -28,17 +28,28 @@ fn a_spinning_disc_wobbles_at_twice_its_spin() {
     let disc = "gravity: [0, 0, 0]\nbodies: [{id: disc, radius: 0.1, height: 0.0001, spin: [2, 10, 0]}]";
     at_both_steps(disc, |sim| {
         let (rate, cone) = (404f64.sqrt(), twinstep_base::math::atan(0.1));
-        let tilt = 2.0 * twinstep_base::math::asin(twinstep_base::math::sin(cone) * twinstep_base::math::sin(rate).abs());
+        let tilt = 2.0
+            * twinstep_base::math::asin(
+                twinstep_base::math::sin(cone) * twinstep_base::math::sin(rate).abs(),
+            );
         near("tilt of a wobbling disc after 2 s, rad", sim.until("2s").get("disc.tilt"), tilt, 1e-3);
     });
 }
 
 #[test]
 fn a_tumbling_brick_keeps_its_energy() {
-    at_both_steps("gravity: [0, 0, 0]\nbodies: [{id: brick, half: [0.3, 0.1, 0.02], spin: [0.1, 20, 0.1]}]", |sim| {
-        let energy = sim.get("physics.energy");
-        near("energy of a tumbling brick after 20 s", sim.until("20s").get("physics.energy") / energy, 1.0, 1e-6);
-    });
+    at_both_steps(
+        "gravity: [0, 0, 0]\nbodies: [{id: brick, half: [0.3, 0.1, 0.02], spin: [0.1, 20, 0.1]}]",
+        |sim| {
+            let energy = sim.get("physics.energy");
+            near(
+                "energy of a tumbling brick after 20 s",
+                sim.until("20s").get("physics.energy") / energy,
+                1.0,
+                1e-6,
+            );
+        },
+    );
 }
 
 #[test]

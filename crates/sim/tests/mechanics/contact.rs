@@ -27,7 +27,12 @@ fn a_box_holds_on_a_slope_just_below_the_friction_angle_and_slides_just_above() 
         let block = "bodies: [{id: box, half: [0.1, 0.03, 0.1], pos: [0, 0.03, 0]}]";
         at_both_steps(&format!("{}\nsolver: {{sleep: false}}\n{block}", slope(degrees)), |sim| {
             let pull = G * (sin(degrees.to_radians()) - 0.5 * cos(degrees.to_radians()));
-            near("travel on a slope in 5 s, m", sim.until("5s").get("box.x"), if is_held { 0.0 } else { 12.5 * pull }, 2e-4);
+            near(
+                "travel on a slope in 5 s, m",
+                sim.until("5s").get("box.x"),
+                if is_held { 0.0 } else { 12.5 * pull },
+                2e-4,
+            );
         });
     }
 }
@@ -47,31 +52,52 @@ fn round_things_roll_down_a_slope_as_their_inertia_says() {
 
 #[test]
 fn a_skidding_ball_rolls_on_at_five_sevenths() {
-    at_both_steps("floor: true\nbodies: [{id: ball, radius: 0.03, pos: [0, 0.03, 0], vel: [3.5, 0, 0]}]", |sim| {
-        near("speed once rolling, m/s", sim.until("1s").get("ball.vx"), 2.5, 1e-5);
-    });
+    at_both_steps(
+        "floor: true\nbodies: [{id: ball, radius: 0.03, pos: [0, 0.03, 0], vel: [3.5, 0, 0]}]",
+        |sim| {
+            near("speed once rolling, m/s", sim.until("1s").get("ball.vx"), 2.5, 1e-5);
+        },
+    );
 }
 
 #[test]
 fn a_box_bounces_straight_up_to_e_squared_of_its_height() {
-    at_both_steps("floor: true\nbodies: [{id: box, half: [0.2, 0.1, 0.1], pos: [0, 1.1, 0], restitution: 0.7}]", |sim| {
-        near("first bounce, m", highest(&samples(sim.until("500ms"), "box.y", 0.5)) - 0.1, 0.49, 1e-3);
-        near("drift after all bounces, m", sim.until("4s").get("box.x").abs() + sim.get("box.z").abs(), 0.0, 1e-4);
-        assert_eq!(sim.get("box.speed"), 0.0);
-    });
+    at_both_steps(
+        "floor: true\nbodies: [{id: box, half: [0.2, 0.1, 0.1], pos: [0, 1.1, 0], restitution: 0.7}]",
+        |sim| {
+            near("first bounce, m", highest(&samples(sim.until("500ms"), "box.y", 0.5)) - 0.1, 0.49, 1e-3);
+            near(
+                "drift after all bounces, m",
+                sim.until("4s").get("box.x").abs() + sim.get("box.z").abs(),
+                0.0,
+                1e-4,
+            );
+            assert_eq!(sim.get("box.speed"), 0.0);
+        },
+    );
 }
 
 #[test]
 fn an_elastic_ball_keeps_its_height_over_a_hundred_bounces() {
-    at_both_steps("floor: true\nbodies: [{id: ball, radius: 0.05, pos: [0, 1.05, 0], restitution: 1}]", |sim| {
-        near("height after 100 bounces, m", highest(&samples(sim.until("90s"), "ball.y", 1.0)) - 0.05, 1.0, 1e-3);
-    });
+    at_both_steps(
+        "floor: true\nbodies: [{id: ball, radius: 0.05, pos: [0, 1.05, 0], restitution: 1}]",
+        |sim| {
+            near(
+                "height after 100 bounces, m",
+                highest(&samples(sim.until("90s"), "ball.y", 1.0)) - 0.05,
+                1.0,
+                1e-3,
+            );
+        },
+    );
 }
 
 #[test]
 fn colliding_balls_share_momentum_as_newton_says() {
     let pair = "gravity: [0, 0, 0]\nrestitution: 0.5\nbodies: [{id: a, radius: 0.1, mass: 3, vel: [4, 0, 0]}, {id: b, radius: 0.1, pos: [1, 0, 0]}]";
-    at_both_steps(pair, |sim| near("struck ball, m/s", sim.until("1s").get("b.vx"), 1.5 * 3.0 * 4.0 / 4.0, 1e-3));
+    at_both_steps(pair, |sim| {
+        near("struck ball, m/s", sim.until("1s").get("b.vx"), 1.5 * 3.0 * 4.0 / 4.0, 1e-3)
+    });
 }
 
 #[test]
@@ -79,7 +105,11 @@ fn a_tall_box_tips_only_past_its_edge() {
     for (degrees, tips) in [(13.5, false), (14.5, true)] {
         let bodies = "bodies: [{id: box, half: [0.05, 0.2, 0.1], pos: [0, 0.2, 0]}, {id: can, radius: 0.05, height: 0.4, pos: [0, 0.2, 1], rot: [0, 0.7, 0]}]";
         at_both_steps(&format!("{}\n{bodies}", slope(degrees)), |sim| {
-            assert_eq!((sim.until("3s").get("box.tilt") > 1.0, sim.get("can.tilt") > 1.0), (tips, tips), "{degrees}");
+            assert_eq!(
+                (sim.until("3s").get("box.tilt") > 1.0, sim.get("can.tilt") > 1.0),
+                (tips, tips),
+                "{degrees}"
+            );
         });
     }
 }
@@ -87,7 +117,9 @@ fn a_tall_box_tips_only_past_its_edge() {
 #[test]
 fn a_soft_body_sinks_m_g_over_k() {
     let pad = "floor: true\nbodies: [{id: pad, half: [0.1, 0.05, 0.1], pos: [0, 0.05, 0], mass: 3, soft: {stiffness: 5000, damping: 100}}]";
-    at_both_steps(pad, |sim| near("sag of a soft pad, m", 0.05 - sim.until("2s").get("pad.y"), 3.0 * G / 5000.0, 1e-6));
+    at_both_steps(pad, |sim| {
+        near("sag of a soft pad, m", 0.05 - sim.until("2s").get("pad.y"), 3.0 * G / 5000.0, 1e-6)
+    });
 }
 
 #[test]
@@ -102,7 +134,9 @@ fn a_box_on_a_turntable_does_not_creep_outward() {
 
 #[test]
 fn nothing_catches_on_the_seams_of_a_tiled_floor() {
-    let tiles = list(20, |i| format!("{{id: tile{i}, kind: static, half: [0.1, 0.05, 1], pos: [{}, -0.05, 0]}}", 0.2 * i as f64));
+    let tiles = list(20, |i| {
+        format!("{{id: tile{i}, kind: static, half: [0.1, 0.05, 1], pos: [{}, -0.05, 0]}}", 0.2 * i as f64)
+    });
     let movers = "{id: box, half: [0.07, 0.05, 0.05], pos: [0, 0.05, 0], rot: [0, 0.3, 0], vel: [3, 0, 0], friction: 0},
         {id: ball, radius: 0.02, pos: [0, 0.02, 0.3], vel: [3, 0, 0], spin: [0, 0, -150]},
         {id: drum, radius: 0.05, height: 0.1, pos: [0, 0.05, 0.6], rot: [90 deg, 0, 0], vel: [3, 0, 0], spin: [0, 0, -60]},
@@ -116,15 +150,29 @@ fn nothing_catches_on_the_seams_of_a_tiled_floor() {
 
 #[test]
 fn fast_small_parts_do_not_pass_through_a_thin_wall() {
-    let shapes = ["radius: 0.002", "half: [0.002, 0.003, 0.002]", "radius: 0.002, height: 0.01", "shape: capsule, radius: 0.001, height: 0.01"];
+    let shapes = [
+        "radius: 0.002",
+        "half: [0.002, 0.003, 0.002]",
+        "radius: 0.002, height: 0.01",
+        "shape: capsule, radius: 0.001, height: 0.01",
+    ];
     let shots = list(16, |i| {
         let (shape, at) = (shapes[i % 4], i as f64);
-        format!("{{id: shot{i}, {shape}, mass: 0.001, pos: [{}, 0, {}], rot: [{at}, 1, 0], vel: [100, 3, 0], spin: [0, 50, 200]}}", -0.3 - 0.037 * at, 0.2 * at)
+        format!(
+            "{{id: shot{i}, {shape}, mass: 0.001, pos: [{}, 0, {}], rot: [{at}, 1, 0], vel: [100, 3, 0], spin: [0, 50, 200]}}",
+            -0.3 - 0.037 * at,
+            0.2 * at
+        )
     });
-    at_both_steps(&format!("gravity: [0, 0, 0]\nbodies: [{{id: wall, kind: static, half: [0.00025, 50, 50]}}, {shots}]"), |sim| {
-        sim.until("100ms");
-        (0..16).for_each(|i| assert!(sim.get(&format!("shot{i}.x")) < 0.0, "shot {i}"));
-    });
+    at_both_steps(
+        &format!(
+            "gravity: [0, 0, 0]\nbodies: [{{id: wall, kind: static, half: [0.00025, 50, 50]}}, {shots}]"
+        ),
+        |sim| {
+            sim.until("100ms");
+            (0..16).for_each(|i| assert!(sim.get(&format!("shot{i}.x")) < 0.0, "shot {i}"));
+        },
+    );
 }
 
 #[test]

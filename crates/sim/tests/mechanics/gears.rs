@@ -4,12 +4,16 @@ use super::*;
 
 /// Discs on upright hinges, by name, place along X and moment of inertia.
 fn disc(id: &str, x: f64, inertia: f64) -> String {
-    format!("{{id: {id}, radius: 0.01, height: 0.01, pos: [{x}, 0, 0], inertia: [{inertia}, {inertia}, {inertia}]}}")
+    format!(
+        "{{id: {id}, radius: 0.01, height: 0.01, pos: [{x}, 0, 0], inertia: [{inertia}, {inertia}, {inertia}]}}"
+    )
 }
 
 #[test]
 fn gears_pass_torque_and_inertia_both_ways() {
-    for (driven, acceleration) in [("input", 1.0 / (0.01 + 0.32 / 16.0)), ("output", -0.25 / (0.01 + 0.32 / 16.0))] {
+    for (driven, acceleration) in
+        [("input", 1.0 / (0.01 + 0.32 / 16.0)), ("output", -0.25 / (0.01 + 0.32 / 16.0))]
+    {
         let train = format!(
             "bodies: [{}, {}]
 constraints:
@@ -20,7 +24,9 @@ drives: [{{id: motor, joint: {driven}, effort: 1}}]",
             disc("small", 0.0, 0.01),
             disc("large", 0.1, 0.32)
         );
-        at_both_steps(&train, |sim| near("geared speed after 1 s, rad/s", sim.until("1s").get("input.velocity"), acceleration, 1e-4));
+        at_both_steps(&train, |sim| {
+            near("geared speed after 1 s, rad/s", sim.until("1s").get("input.velocity"), acceleration, 1e-4)
+        });
     }
 }
 
@@ -40,7 +46,9 @@ drives: [{{id: motor, joint: input, speed: 10}}]",
         disc("arm", 0.0, 0.01).replace("pos: [0, 0", "pos: [0, 0.1"),
         disc("planet", 0.05, 0.001)
     );
-    at_both_steps(&gearbox, |sim| near("carrier, rad", sim.until("2s").get("output.position"), 20.0 / 5.0, 1e-5));
+    at_both_steps(&gearbox, |sim| {
+        near("carrier, rad", sim.until("2s").get("output.position"), 20.0 / 5.0, 1e-5)
+    });
 }
 
 #[test]

@@ -8,18 +8,35 @@ fn assert_converged(sim: &Simulation) {
 
 #[test]
 fn a_pallet_of_two_tonnes_rests_on_three_parts_of_five_millimetres() {
-    let feet = list(3, |i| format!("{{id: foot{i}, half: [2.5 mm, 2.5 mm, 2.5 mm], pos: [{}, 2.5 mm, {}], material: steel}}", [-0.3, -0.3, 0.6][i], [0.3, -0.3, 0.0][i]));
-    let pallet = "{id: pallet, half: [0.7, 0.2, 0.5], pos: [0, 0.205, 0], mass: 2 t}";
-    at_both_steps(&format!("floor: true\nbodies: [{feet}, {pallet}]\ncontacts: [{{a: foot2, b: pallet, force_tag: load}}]"), |sim| {
-        near("height of the pallet, m", sim.until("2s").get("pallet.y"), 0.205, 3e-4);
-        near("load on one foot, N", sim.get("load"), 2000.0 * G / 3.0, 2.0);
-        assert_converged(sim);
+    let feet = list(3, |i| {
+        format!(
+            "{{id: foot{i}, half: [2.5 mm, 2.5 mm, 2.5 mm], pos: [{}, 2.5 mm, {}], material: steel}}",
+            [-0.3, -0.3, 0.6][i],
+            [0.3, -0.3, 0.0][i]
+        )
     });
+    let pallet = "{id: pallet, half: [0.7, 0.2, 0.5], pos: [0, 0.205, 0], mass: 2 t}";
+    at_both_steps(
+        &format!(
+            "floor: true\nbodies: [{feet}, {pallet}]\ncontacts: [{{a: foot2, b: pallet, force_tag: load}}]"
+        ),
+        |sim| {
+            near("height of the pallet, m", sim.until("2s").get("pallet.y"), 0.205, 3e-4);
+            near("load on one foot, N", sim.get("load"), 2000.0 * G / 3.0, 2.0);
+            assert_converged(sim);
+        },
+    );
 }
 
 #[test]
 fn cylinders_stack_end_on_end() {
-    let cans = list(6, |i| format!("{{id: can{i}, radius: 0.1, height: 0.2, pos: [{}, {}, 0]}}", if i > 3 { 0.02 } else { 0.0 }, 0.1 + 0.2 * i as f64));
+    let cans = list(6, |i| {
+        format!(
+            "{{id: can{i}, radius: 0.1, height: 0.2, pos: [{}, {}, 0]}}",
+            if i > 3 { 0.02 } else { 0.0 },
+            0.1 + 0.2 * i as f64
+        )
+    });
     at_both_steps(&format!("floor: true\nsolver: {{sleep: false}}\nbodies: [{cans}]"), |sim| {
         near("top can, m", sim.until("2s").get("can5.y"), 1.1, 1e-5);
         near("its drift, m", sim.get("can5.x"), 0.02, 1e-5);
@@ -30,9 +47,13 @@ fn cylinders_stack_end_on_end() {
 fn chain(links: usize, [x, y]: [f64; 2], load: f64, joint: &str) -> String {
     let at = |along: f64| format!("[{}, {}, 0]", 0.05 * along * x, 0.05 * along * y);
     let mass = |i| if i + 1 == links { load } else { 0.01 };
-    let bodies = list(links, |i| format!("{{id: link{i}, radius: 0.01, pos: {}, mass: {}, group: {i}}}", at(i as f64 + 0.5), mass(i)));
+    let bodies = list(links, |i| {
+        format!("{{id: link{i}, radius: 0.01, pos: {}, mass: {}, group: {i}}}", at(i as f64 + 0.5), mass(i))
+    });
     let parent = |i: usize| i.checked_sub(1).map_or(String::new(), |before| format!(", body2: link{before}"));
-    let joints = list(links, |i| format!("{{id: joint{i}, {joint}, body: link{i}{}, anchor: {}}}", parent(i), at(i as f64)));
+    let joints = list(links, |i| {
+        format!("{{id: joint{i}, {joint}, body: link{i}{}, anchor: {}}}", parent(i), at(i as f64))
+    });
     format!("bodies: [{bodies}]\nconstraints: [{joints}]")
 }
 
@@ -62,7 +83,12 @@ fn a_whipping_chain_gains_no_energy() {
 fn a_driven_pallet_of_64_boxes_reads_m_a() {
     let boxes = list(64, |i| {
         let [x, y, z] = [i % 4, i / 16, i / 4 % 4].map(|k| 0.2 * k as f64);
-        format!("{{id: box{i}, half: [0.1, 0.05, 0.1], pos: [{}, {}, {}], mass: 2.5}}", x - 0.3, 0.1 + 0.5 * y, z - 0.3)
+        format!(
+            "{{id: box{i}, half: [0.1, 0.05, 0.1], pos: [{}, {}, {}], mass: 2.5}}",
+            x - 0.3,
+            0.1 + 0.5 * y,
+            z - 0.3
+        )
     });
     let pallet = format!(
         "bodies: [{{id: pallet, half: [0.5, 0.05, 0.5], mass: 10}}, {boxes}]
@@ -89,14 +115,23 @@ fn a_load_that_statics_cannot_share_out_stays_steady() {
         drives: [{id: press, joint: guide, effort: 200}]
         contacts: [{a: box, b: floor, force_tag: on_floor}]";
     at_both_steps(clamp, |sim| {
-        near("wander of the bolt's force, N", spread(&samples(sim.until("500ms"), "bolt.force", 5.0)), 0.0, 0.05);
+        near(
+            "wander of the bolt's force, N",
+            spread(&samples(sim.until("500ms"), "bolt.force", 5.0)),
+            0.0,
+            0.05,
+        );
         near("wander of the floor's, N", spread(&samples(sim, "on_floor", 2.0)), 0.0, 0.05);
     });
 }
 
 #[test]
 fn a_robot_on_cylinder_wheels_turns_as_its_wheel_speeds_say() {
-    let wheel = |id: &str, z: f64| format!("{{id: {id}, radius: 0.03, height: 0.025, pos: [0, 0.03, {z}], rot: [90 deg, 0, 0], mass: 0.03, friction: 1}}");
+    let wheel = |id: &str, z: f64| {
+        format!(
+            "{{id: {id}, radius: 0.03, height: 0.025, pos: [0, 0.03, {z}], rot: [90 deg, 0, 0], mass: 0.03, friction: 1}}"
+        )
+    };
     let robot = format!(
         "floor: true
 bodies:
@@ -141,7 +176,9 @@ fn boxes_crushed_between_two_rams_stay_finite_and_in_place() {
         - {id: left, half: [0.25, 0.25, 0.25], pos: [-0.8, 0.25, 0], velocity: [1.5, 0, 0], stroke: 0.08, on_tag: go}
         - {id: right, half: [0.25, 0.25, 0.25], pos: [0.8, 0.25, 0], velocity: [-1.5, 0, 0], stroke: 0.08, on_tag: go}";
     for step in [1, 10] {
-        let mut sim = scenes::start(&(scene(&format!("step_dt_ms: {step}\n{press}")) + "inputs: [{at: 0s, set: {go: true}}]"));
+        let mut sim = scenes::start(
+            &(scene(&format!("step_dt_ms: {step}\n{press}")) + "inputs: [{at: 0s, set: {go: true}}]"),
+        );
         assert!(highest(&samples(&mut sim, "a.speed", 2.0)) < 1.6);
         near("height, m", sim.get("a.y"), 0.25, 0.01);
     }
@@ -149,14 +186,29 @@ fn boxes_crushed_between_two_rams_stay_finite_and_in_place() {
 
 #[test]
 fn mixed_parts_poured_into_a_bin_all_stay_in_it_and_the_floor_bears_their_weight() {
-    let shapes = ["half: [0.04, 0.02, 0.03]", "radius: 0.03", "radius: 0.03, height: 0.05", "shape: capsule, radius: 0.02, height: 0.09"];
+    let shapes = [
+        "half: [0.04, 0.02, 0.03]",
+        "radius: 0.03",
+        "radius: 0.03, height: 0.05",
+        "shape: capsule, radius: 0.02, height: 0.09",
+    ];
     let parts = list(72, |i| {
         let [x, y, z] = [i % 3, i / 9, i / 3 % 3].map(|k| 0.11 * k as f64);
-        format!("{{id: part{i}, {}, pos: [{}, {}, {}], rot: [{i}, 1, 2], mass: 0.1}}", shapes[i % 4], x - 0.11, y + 0.1, z - 0.11)
+        format!(
+            "{{id: part{i}, {}, pos: [{}, {}, {}], rot: [{i}, 1, 2], mass: 0.1}}",
+            shapes[i % 4],
+            x - 0.11,
+            y + 0.1,
+            z - 0.11
+        )
     });
     let walls = list(4, |i| {
         let side = if i < 2 { 0.2 } else { -0.2 };
-        if i % 2 == 0 { format!("{{half: [0.002, 0.5, 0.2], pos: [{side}, 0.5, 0]}}") } else { format!("{{half: [0.2, 0.5, 0.002], pos: [0, 0.5, {side}]}}") }
+        if i % 2 == 0 {
+            format!("{{half: [0.002, 0.5, 0.2], pos: [{side}, 0.5, 0]}}")
+        } else {
+            format!("{{half: [0.2, 0.5, 0.002], pos: [0, 0.5, {side}]}}")
+        }
     });
     let bin = format!(
         "bodies: [{{id: bin, kind: static, friction: 0, shapes: [{walls}]}}, {{id: base, kind: static, half: [0.2, 0.002, 0.2]}}, {parts}]
@@ -166,7 +218,10 @@ contacts: [{}]",
     at_both_steps(&bin, |sim| {
         sim.until("3s");
         let of_all = |name: &dyn Fn(usize) -> String| (0..72).map(|i| sim.get(&name(i))).collect::<Vec<_>>();
-        assert!(lowest(&of_all(&|i| format!("part{i}.y"))) > 0.02 && highest(&of_all(&|i| format!("part{i}.x"))) < 0.18);
+        assert!(
+            lowest(&of_all(&|i| format!("part{i}.y"))) > 0.02
+                && highest(&of_all(&|i| format!("part{i}.x"))) < 0.18
+        );
         near("weight of a heap, N", of_all(&|i| format!("load{i}")).iter().sum(), 7.2 * G, 0.7);
     });
 }

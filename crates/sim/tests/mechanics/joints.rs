@@ -10,8 +10,15 @@ use super::*;
 fn a_pendulum_released_from_level_keeps_its_period() {
     // 4 √(L/g) K(sin 45°).
     let period = 4.0 * (1.0 / G).sqrt() * 1.854_074_677_301_372;
-    for joint in ["type: pin", "type: hinge, axis: [0, 0, 1]", "type: ball", "type: hinge, axis: [0, 0, 1], break_force: 1000"] {
-        let bob = format!("bodies: [{{id: bob, radius: 0.001, pos: [1, 0, 0]}}]\nconstraints: [{{{joint}, body: bob, anchor: [0, 0, 0]}}]");
+    for joint in [
+        "type: pin",
+        "type: hinge, axis: [0, 0, 1]",
+        "type: ball",
+        "type: hinge, axis: [0, 0, 1], break_force: 1000",
+    ] {
+        let bob = format!(
+            "bodies: [{{id: bob, radius: 0.001, pos: [1, 0, 0]}}]\nconstraints: [{{{joint}, body: bob, anchor: [0, 0, 0]}}]"
+        );
         at_both_steps(&bob, |sim| {
             // It passes the bottom after ten and a quarter swings.
             let time = (10.25 * period * 100.0).round() / 100.0;
@@ -48,7 +55,12 @@ fn a_four_bar_linkage_stays_closed_and_keeps_its_energy() {
         - {id: closing, type: hinge, body: bar, body2: right, anchor: [0.6, 0.4, 0], axis: [0, 0, 1]}
         - {type: hinge, body: right, anchor: [0.1, 0.4, 0], axis: [0, 0, 1]}";
     at_both_steps(linkage, |sim| {
-        near("energy band of a four-bar over 20 s", spread(&samples(sim, "physics.energy", 20.0)) / (G * 0.9), 0.0, 0.015);
+        near(
+            "energy band of a four-bar over 20 s",
+            spread(&samples(sim, "physics.energy", 20.0)) / (G * 0.9),
+            0.0,
+            0.015,
+        );
         near("gap in the loop, m", highest(&samples(sim, "closing.error", 2.0)), 0.0, 5e-5);
     });
 }
@@ -124,13 +136,16 @@ constraints: [{{id: cord, type: pin, body: stone, anchor: [0, 0, 0], break_force
 fn a_cardan_joint_and_a_joint_written_from_the_other_body_move_alike() {
     let swing = |joint: &str| {
         let bodies = "[{id: base, kind: static, radius: 0.01}, {id: bob, half: [0.1, 0.05, 0.02], pos: [0.3, -0.2, 0.2]}]";
-        let mut sim = start(&format!("bodies: {bodies}\nconstraints: [{{id: j, {joint}, anchor: [0, 0, 0]}}]"));
+        let mut sim =
+            start(&format!("bodies: {bodies}\nconstraints: [{{id: j, {joint}, anchor: [0, 0, 0]}}]"));
         [sim.until("1s").get("bob.x"), sim.get("j.position")]
     };
-    let [forward, backward] = ["body: bob, body2: base", "body: base, body2: bob"].map(|ends| swing(&format!("type: hinge, axis: [0, 0, 1], {ends}")));
+    let [forward, backward] = ["body: bob, body2: base", "body: base, body2: bob"]
+        .map(|ends| swing(&format!("type: hinge, axis: [0, 0, 1], {ends}")));
     near("place", backward[0], forward[0], 1e-9);
     near("angle", backward[1], -forward[1], 1e-9);
-    let [in_tree, by_rows] = ["", ", break_force: 1e6"].map(|more| swing(&format!("type: custom, free: [rx, rz], body: bob{more}")));
+    let [in_tree, by_rows] = ["", ", break_force: 1e6"]
+        .map(|more| swing(&format!("type: custom, free: [rx, rz], body: bob{more}")));
     near("cardan joint", by_rows[0], in_tree[0], 2e-3);
 }
 

@@ -27,8 +27,14 @@ fn at_both_steps(physics: &str, check: impl Fn(&mut Simulation)) {
 }
 
 fn scene(physics: &str) -> String {
-    let indent = physics.lines().skip(1).find(|line| !line.trim().is_empty()).map_or(0, |line| line.len() - line.trim_start().len());
-    let lines = physics.lines().map(|line| line.strip_prefix(&" ".repeat(indent)).filter(|rest| !rest.starts_with('{')).unwrap_or(line));
+    let indent = physics
+        .lines()
+        .skip(1)
+        .find(|line| !line.trim().is_empty())
+        .map_or(0, |line| line.len() - line.trim_start().len());
+    let lines = physics.lines().map(|line| {
+        line.strip_prefix(&" ".repeat(indent)).filter(|rest| !rest.starts_with('{')).unwrap_or(line)
+    });
     lines.fold("physics:\n".to_owned(), |text, line| text + "  " + line + "\n")
 }
 

@@ -9,10 +9,17 @@ type Triangle = [[f32; 3]; 3];
 /// The solid that a closed outline of radii and heights makes when it is turned about Y.
 fn turned(outline: &[[f64; 2]], sides: usize) -> Vec<Triangle> {
     let at = |[radius, y]: [f64; 2], side: usize| {
-        let (sine, cosine) = twinstep_base::math::sin_cos(std::f64::consts::TAU * ((side % sides) as f64 + 0.5) / sides as f64);
+        let (sine, cosine) = twinstep_base::math::sin_cos(
+            std::f64::consts::TAU * ((side % sides) as f64 + 0.5) / sides as f64,
+        );
         [radius * cosine, y, -radius * sine].map(|part| part as f32)
     };
-    let quad = |edge: &[[f64; 2]], k| [[at(edge[0], k), at(edge[0], k + 1), at(edge[1], k + 1)], [at(edge[0], k), at(edge[1], k + 1), at(edge[1], k)]];
+    let quad = |edge: &[[f64; 2]], k| {
+        [
+            [at(edge[0], k), at(edge[0], k + 1), at(edge[1], k + 1)],
+            [at(edge[0], k), at(edge[1], k + 1), at(edge[1], k)],
+        ]
+    };
     outline.windows(2).flat_map(|edge| (0..sides).flat_map(move |side| quad(edge, side))).collect()
 }
 
@@ -25,7 +32,12 @@ fn binary_stl(triangles: &[Triangle]) -> Vec<u8> {
     let mut bytes = format!("{:80}", "solid though binary").into_bytes();
     bytes.extend((triangles.len() as u32).to_le_bytes());
     for triangle in triangles {
-        bytes.extend([0; 12].into_iter().chain(triangle.as_flattened().iter().flat_map(|part| part.to_le_bytes())).chain([0; 2]));
+        bytes.extend(
+            [0; 12]
+                .into_iter()
+                .chain(triangle.as_flattened().iter().flat_map(|part| part.to_le_bytes()))
+                .chain([0; 2]),
+        );
     }
     bytes
 }
@@ -35,17 +47,23 @@ fn text_stl(triangles: &[Triangle]) -> Vec<u8> {
         let corners = triangle.map(|[x, y, z]| format!("  VERTEX {x:e} {y:e} {z:e}\r\n")).concat();
         format!("FACET NORMAL 0 0 0\r\n OUTER LOOP\r\n{corners} ENDLOOP\r\nENDFACET\r\n")
     };
-    format!("\u{feff}SOLID cup\r\n{}ENDSOLID cup\r\n\r\n", triangles.iter().map(facet).collect::<String>()).into_bytes()
+    format!("\u{feff}SOLID cup\r\n{}ENDSOLID cup\r\n\r\n", triangles.iter().map(facet).collect::<String>())
+        .into_bytes()
 }
 
 fn obj(triangles: &[Triangle]) -> Vec<u8> {
-    let face = |triangle: &Triangle| triangle.map(|[x, y, z]| format!("v {x} {y} {z}\n")).concat() + "f -3 -2 -1\n";
+    let face =
+        |triangle: &Triangle| triangle.map(|[x, y, z]| format!("v {x} {y} {z}\n")).concat() + "f -3 -2 -1\n";
     format!("mtllib missing.mtl\n{}", triangles.iter().map(face).collect::<String>()).into_bytes()
 }
 
 fn gltf(triangles: &[Triangle]) -> Vec<u8> {
-    let data: Vec<u8> = triangles.as_flattened().as_flattened().iter().flat_map(|part| (2.0 * part).to_le_bytes()).collect();
-    let uri = format!("data:application/octet-stream;base64,{}", base64::engine::general_purpose::STANDARD.encode(&data));
+    let data: Vec<u8> =
+        triangles.as_flattened().as_flattened().iter().flat_map(|part| (2.0 * part).to_le_bytes()).collect();
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        base64::engine::general_purpose::STANDARD.encode(&data)
+    );
     let file = serde_json::json!({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0, "scale": [-0.5, 0.5, 0.5]}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
@@ -69,9 +87,14 @@ fn start_with(name: &str, bytes: &[u8], physics: &str) -> Simulation {
 #[test]
 fn every_format_gives_the_same_solid() {
     let volume = 2.0 * (0.06 * 0.06 * 0.1 - 0.055 * 0.055 * 0.09);
-    let writers: [(&str, fn(&[Triangle]) -> Vec<u8>); 4] = [("a.stl", binary_stl), ("a.STL", text_stl), ("a.obj", obj), ("a.gltf", gltf)];
+    let writers: [(&str, fn(&[Triangle]) -> Vec<u8>); 4] =
+        [("a.stl", binary_stl), ("a.STL", text_stl), ("a.obj", obj), ("a.gltf", gltf)];
     for (name, write) in writers {
-        let sim = start_with(name, &write(&cup(4)), &format!("bodies: [{{id: cup, mesh: {name}, material: steel}}]"));
+        let sim = start_with(
+            name,
+            &write(&cup(4)),
+            &format!("bodies: [{{id: cup, mesh: {name}, material: steel}}]"),
+        );
         near(name, sim.get("cup.mass"), 7850.0 * volume, 1e-5);
     }
 }
@@ -80,7 +103,10 @@ fn every_format_gives_the_same_solid() {
 fn a_cup_holds_what_falls_into_it_whether_it_can_move_or_not() {
     for (kind, sides) in [("static", 48), ("kinematic", 48), ("dynamic", 4), ("dynamic", 48)] {
         // As CAD writes it: in millimetres, with Z up.
-        let exported: Vec<_> = cup(sides).iter().map(|triangle| triangle.map(|[x, y, z]| [1e3 * x, -1e3 * z, 1e3 * y])).collect();
+        let exported: Vec<_> = cup(sides)
+            .iter()
+            .map(|triangle| triangle.map(|[x, y, z]| [1e3 * x, -1e3 * z, 1e3 * y]))
+            .collect();
         let physics = format!(
             "floor: true\nbodies: [{{id: cup, kind: {kind}, mesh: cup.stl, unit: mm, up: z}},
               {{id: ball, radius: 0.01, pos: [-0.02, 0.15, 0], vel: [-0.05, 0, 0], mass: 0.01}}, {{id: die, half: [0.01, 0.01, 0.01], pos: [0.02, 0.12, 0], mass: 0.01}}]"
@@ -103,7 +129,11 @@ fn a_loose_cup_fits_over_a_peg_and_inside_a_larger_cup() {
 
 #[test]
 fn a_hull_has_a_lid_and_an_open_sheet_is_smooth() {
-    let mut sim = start_with("cup.stl", &binary_stl(&cup(8)), "bodies: [{id: cup, kind: static, shape: hull, mesh: cup.stl}, {id: ball, radius: 0.01, pos: [0, 0.15, 0]}]");
+    let mut sim = start_with(
+        "cup.stl",
+        &binary_stl(&cup(8)),
+        "bodies: [{id: cup, kind: static, shape: hull, mesh: cup.stl}, {id: ball, radius: 0.01, pos: [0, 0.15, 0]}]",
+    );
     near("ball on a hull, m", sim.until("500ms").get("ball.y"), 0.11, 1e-5);
 
     let rings: Vec<_> = (0..20).map(|ring| [0.1 * f64::from(ring), 0.0]).collect();
@@ -123,7 +153,7 @@ fn a_file_that_is_no_mesh_is_refused_with_the_reason() {
         ("a.stl", b"", "empty"),
         ("a.stl", &binary_stl(&[]), "empty"),
         ("a.stl", &whole[..300], "cut short"),
-        ("a.stl", &text[..600], "line"),
+        ("a.stl", &text[..600], "cut short"),
         ("a.stl", &binary_stl(&[[[f32::NAN; 3]; 3]]), "not a finite number"),
         ("a.stl", &huge, "1,000,000 triangles"),
         ("a.obj", b"v 0 0 0\nf 1 2 3\n", "broken"),
@@ -131,7 +161,8 @@ fn a_file_that_is_no_mesh_is_refused_with_the_reason() {
         ("a.step", b"ISO-10303-21;", "export it as STL"),
     ];
     for (name, bytes, reason) in cases {
-        let message = load(name, bytes, &format!("bodies: [{{id: part, mesh: {name}}}]")).err().unwrap().to_string();
+        let message =
+            load(name, bytes, &format!("bodies: [{{id: part, mesh: {name}}}]")).err().unwrap().to_string();
         assert!(message.contains(name) && message.contains(reason), "{message}");
     }
 }

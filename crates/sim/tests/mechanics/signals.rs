@@ -33,15 +33,24 @@ fn a_faint_torque_still_turns_a_flywheel() {
         bodies: [{id: wheel, radius: 1, height: 0.1, mass: 2000}]
         constraints: [{id: axle, type: hinge, body: wheel, axis: [0, 1, 0]}]
         drives: [{id: motor, joint: axle, effort: 0.001}]";
-    at_both_steps(wheel, |sim| near("speed, urad/s", 1e6 * sim.until("10s").get("axle.velocity"), 10.0, 1e-6));
+    at_both_steps(wheel, |sim| {
+        near("speed, urad/s", 1e6 * sim.until("10s").get("axle.velocity"), 10.0, 1e-6)
+    });
 }
 
 #[test]
 fn a_hand_lifts_a_body_and_lets_it_keep_its_speed() {
-    let mut sim = start("floor: true\nbodies: [{id: box, half: [0.1, 0.1, 0.1], pos: [0, 0.1, 0], mass: 50}]");
+    let mut sim =
+        start("floor: true\nbodies: [{id: box, half: [0.1, 0.1, 0.1], pos: [0, 0.1, 0], mass: 50}]");
     for frame in 0..100 {
         let target = [0.02 * f64::from(frame), 1.0, 0.0];
-        sim.apply(Change::Mechanics(MechanicsCommand::Hold { body: "box".into(), point: [0.0; 3], target, rotation: None })).unwrap();
+        sim.apply(Change::Mechanics(MechanicsCommand::Hold {
+            body: "box".into(),
+            point: [0.0; 3],
+            target,
+            rotation: None,
+        }))
+        .unwrap();
         samples(&mut sim, "box.y", 0.01);
     }
     near("held height", sim.get("box.y"), 1.0, 1e-3);
