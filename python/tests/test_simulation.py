@@ -93,7 +93,7 @@ def test_a_trace_is_the_same_as_numpy_as_csv_and_as_parquet(cell, cli, tmp_path)
         tmp_path / "a.csv",
     )
     assert pandas.read_parquet(tmp_path / "a.parquet").set_index("time").equals(frame)
-    text = pandas.read_csv(tmp_path / "a.csv", index_col="time", float_precision="round_trip")
+    text = pandas.read_csv(tmp_path / "a.csv", index_col="time")
     assert text.astype({"push_a": bool}).equals(frame)
 
 
