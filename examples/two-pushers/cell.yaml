@@ -58,7 +58,7 @@ tests:
       - at_end: ABS(crateB.x) < 0.05 AND b_home
 
   - name: timers alone let crate B hit crate A
-    params: {program: timed.st}
+    params: {program: timed.st, speed: 0.6}
     for: 3s
     expect:
       - eventually: crash AND crash_impulse > 1
