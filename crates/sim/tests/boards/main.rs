@@ -4,6 +4,8 @@ mod assembler;
 mod espruino;
 #[path = "../scenes/mod.rs"]
 mod scenes;
+mod sensors;
+mod servo;
 mod sketches;
 mod uno;
 

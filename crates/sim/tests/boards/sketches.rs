@@ -100,3 +100,24 @@ fn endless_recursion_names_the_function() {
         scenes::start_files(&[("a.ino", sketch)]).run_until("1s".parse().unwrap()).unwrap_err().to_string();
     assert!(stopped.contains("stack overflowed") && stopped.contains("in `dive`"), "{stopped}");
 }
+
+#[test]
+#[ignore = "needs avr-gcc"]
+fn wire_reads_an_mpu6050_in_the_counts_of_its_register_map() {
+    let sketch = "#include <Wire.h>
+        void point(byte at) { Wire.beginTransmission(0x68); Wire.write(at); }
+        void show(byte at, byte words) { point(at); Wire.endTransmission(false); Wire.requestFrom(0x68, 2 * words);
+          while (words--) { int high = Wire.read(); Serial.print(high << 8 | Wire.read()); Serial.print(' '); } }
+        void setup() { Serial.begin(115200); Wire.begin(); show(0x74, 1); show(0x3D, 1);
+          point(0x6B); Wire.write(0); Wire.endTransmission(); point(0x1B); Wire.write(8); Wire.write(8); Wire.endTransmission();
+          show(0x3B, 7); }
+        void loop() {}";
+    let scene = format!(
+        "physics: {{gravity: [0, -9.80665, 0], bodies: [{{id: b, kind: kinematic, radius: 1, spin: [0, 100 deg/s, 0]}}]}}\nparts:\n{}  \
+         - {{id: imu, use: mpu6050, on: b, temperature: 26.53, pins: {{vcc: rail, sda: sda, scl: scl}}}}",
+        board("board", "5V: rail, A4: sda, A5: scl")
+    );
+    let mut run = scenes::start_files(&[("scene.yaml", &scene), ("board.ino", sketch)]);
+    // Who it is; nothing while it sleeps; then 1 g of ±4, 10 K below 36.53 °C, and 100°/s of ±500.
+    assert_eq!(printed(run.until("20ms")), "104 0 0 8192 0 -3400 0 6550 0 ");
+}
