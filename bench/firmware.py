@@ -26,8 +26,8 @@ def busy(work: str, scratch: Path) -> Row:
     return Ratio(f"Busy firmware, {work}, 2^28 cycles", ours, "simavr", theirs, 3, note)
 
 
-def times_real_time(work: str, scene: Path, seconds: int, at_least: float) -> Row:
-    return Figure(work, seconds / stepping_seconds(scene, "--for", f"{seconds}s"), "x real time", at_least)
+def times_real_time(work: str, scene: Path, seconds: int) -> Row:
+    return Figure(work, seconds / stepping_seconds(scene, "--for", f"{seconds}s"), "x real time", at_least=10)
 
 
 def measure(scratch: Path) -> Iterator[Row]:
@@ -36,8 +36,8 @@ def measure(scratch: Path) -> Iterator[Row]:
             yield busy(work, scratch)
         for work, text in WAITING.items():
             (scratch / "waiting.ino").write_text(text)
-            yield times_real_time(f"Waiting firmware, {work}", scratch / "waiting.ino", 60, 10)
+            yield times_real_time(f"Waiting firmware, {work}", scratch / "waiting.ino", 60)
     else:
         yield Skipped("Busy and waiting firmware", "apt install gcc-avr avr-libc arduino-core-avr simavr")
     for example in ["line-follower", "obstacle-avoider", "servo-wave"]:
-        yield times_real_time(f"The {example} example", ROOT / "examples" / example / "scene.yaml", 10, 10)
+        yield times_real_time(f"The {example} example", ROOT / "examples" / example / "scene.yaml", 10)

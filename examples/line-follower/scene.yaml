@@ -1,9 +1,9 @@
 # An Uno steers two gear motors round a taped track by two infrared sensors. Turn its gain up and it loses the line.
 #
 #   twinstep serve scene.yaml
-#   twinstep run scene.yaml --param gain=1 --watch chassis.x --watch chassis.z --out path.svg
-params: {gain: 0.1}   # where the knob stands, from 0 to 1
-for: 15s
+#   twinstep run scene.yaml --param gain=0.6 --watch chassis.x --watch chassis.z --out path.svg
+params: {gain: 0.07}   # where the knob stands, from 0 to 1
+for: 21s
 
 physics:
   floor: true
@@ -18,7 +18,7 @@ physics:
         - {id: right, pos: [0.04, -0.002, 0.035]}
     - {id: caster, on: chassis, radius: 0.012, pos: [-0.065, -0.0335, 0], mass: 0.02, friction: 0, color: "#c9ced6"}
     # In a group of their own, the paper and the tape are seen but not driven over.
-    - {id: paper, kind: static, group: 1, half: [0.9, 0.0001, 0.55], pos: [0, 0, -0.3], color: "#f4f1ea",
+    - {id: paper, kind: static, group: 1, half: [0.7, 0.0001, 0.55], pos: [0, 0, -0.3], color: "#f4f1ea",
        surface: {IrReflectance: 0.8}}
     - id: tape
       kind: static
@@ -27,24 +27,24 @@ physics:
       color: "#1c1c1c"
       surface: {IrReflectance: 0.05}
       shapes:
-        - {half: [0.402, 0.0001, 0.0095], pos: [0, 0, 0]}
-        - {half: [0.402, 0.0001, 0.0095], pos: [0, 0, -0.6]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.450, 0, -0.018], rot: [0, 20 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.540, 0, -0.070], rot: [0, 40 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.607, 0, -0.150], rot: [0, 60 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.643, 0, -0.248], rot: [0, 80 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.643, 0, -0.352], rot: [0, 100 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.607, 0, -0.450], rot: [0, 120 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.540, 0, -0.530], rot: [0, 140 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [0.450, 0, -0.582], rot: [0, 160 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.450, 0, -0.018], rot: [0, -20 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.540, 0, -0.070], rot: [0, -40 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.607, 0, -0.150], rot: [0, -60 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.643, 0, -0.248], rot: [0, -80 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.643, 0, -0.352], rot: [0, -100 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.607, 0, -0.450], rot: [0, -120 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.540, 0, -0.530], rot: [0, -140 deg, 0]}
-        - {half: [0.055, 0.0001, 0.0095], pos: [-0.450, 0, -0.582], rot: [0, -160 deg, 0]}
+        - {half: [0.202, 0.0001, 0.0095], pos: [0, 0, 0]}
+        - {half: [0.202, 0.0001, 0.0095], pos: [0, 0, -0.6]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.250, 0, -0.018], rot: [0, 20 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.340, 0, -0.070], rot: [0, 40 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.407, 0, -0.150], rot: [0, 60 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.443, 0, -0.248], rot: [0, 80 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.443, 0, -0.352], rot: [0, 100 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.407, 0, -0.450], rot: [0, 120 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.340, 0, -0.530], rot: [0, 140 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [0.250, 0, -0.582], rot: [0, 160 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.250, 0, -0.018], rot: [0, -20 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.340, 0, -0.070], rot: [0, -40 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.407, 0, -0.150], rot: [0, -60 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.443, 0, -0.248], rot: [0, -80 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.443, 0, -0.352], rot: [0, -100 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.407, 0, -0.450], rot: [0, -120 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.340, 0, -0.530], rot: [0, -140 deg, 0]}
+        - {half: [0.055, 0.0001, 0.0095], pos: [-0.250, 0, -0.582], rot: [0, -160 deg, 0]}
   welds:
     - {a: chassis.left, b: left.top}
     - {a: chassis.right, b: right.top}
@@ -81,6 +81,7 @@ tests:
       - eventually: chassis.x < 0 AND chassis.z < -0.55
       - {eventually: ABS(chassis.x) < 0.01 AND ABS(chassis.z) < 0.02, from: 5s}
   - name: at a higher gain it loses the line
-    params: {gain: 1}
+    params: {gain: 0.6}
+    for: 5s
     expect:
       - prints: lost the line

@@ -5,7 +5,7 @@
 #include "robot.h"
 
 enum { TRIG = PB0, ECHO = PB1, BUMPER = PB2 };
-enum { CRUISE = 85, TURN = 55 };
+enum { CRUISE = 130, TURN = 95 };
 
 /* In counts of timer 1. Sound takes 58 us to go a centimetre and back. */
 #define MILLISECONDS(n) ((n) * 250u)

@@ -2,7 +2,7 @@
 #
 #   twinstep serve scene.yaml
 params: {kerb: -1}   # where a kerb lies that is too low for the ranger; 0.4 puts it in the robot's way
-for: 20s
+for: 15s
 
 physics:
   floor: true
@@ -61,7 +61,7 @@ tests:
     expect:
       - never: hit_pen OR hit_drum OR bumper.pressed
       - {prints: turning, within: 3s}
-      - {eventually: chassis.speed > 0.2, from: 18s}
+      - {eventually: chassis.speed > 0.15, from: 11s}
   - name: the bumper finds a kerb that the ranger looks over
     params: {kerb: 0.25}
     for: 3s

@@ -18,22 +18,27 @@ const USABLE: u32 = 0xFF_3F_3F;
 pub struct Pin(u8);
 
 impl Pin {
+    #[inline]
     pub const fn b(bit: u8) -> Pin {
         Pin(bit)
     }
 
+    #[inline]
     pub const fn c(bit: u8) -> Pin {
         Pin(8 + bit)
     }
 
+    #[inline]
     pub const fn d(bit: u8) -> Pin {
         Pin(16 + bit)
     }
 
+    #[inline]
     pub const fn mask(self) -> u32 {
         1 << self.0
     }
 
+    #[inline]
     pub const fn is_in(self, set: u32) -> bool {
         set & self.mask() != 0
     }
@@ -91,7 +96,7 @@ pub struct Ports {
     levels_before: u32,
     changed_at: u64,
     pub changes: VecDeque<PinChange>,
-    /// Outputs that nothing but the port drives, and nothing reacts to. Forgotten when any setting changes.
+    /// Outputs that nothing but the port drives, and that can set no flag. Forgotten when any setting changes.
     #[serde(skip)]
     pub plain_outputs: Option<u32>,
 }
@@ -149,6 +154,7 @@ impl Chip {
             self.ports.drives.high ^= changed;
             self.ports.change_levels(changed, self.now);
             self.announce(false);
+            self.capture_sees(changed);
         }
         true
     }

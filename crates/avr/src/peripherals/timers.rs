@@ -243,7 +243,9 @@ impl Chip {
 
     /// The pins that the timers drive or listen to.
     pub fn timer_pins(&self) -> u32 {
-        let mut pins = CAPTURE_PIN.mask();
+        // Once its flag is up and unheeded, a capture only stores the count.
+        let is_quiet = self.has(TIFR1, CAPTURE) && !self.has(TIMSK1, CAPTURE) && !self.has(TCCR1B, ICNC1);
+        let mut pins = if is_quiet { 0 } else { CAPTURE_PIN.mask() };
         for (Timer { counter, .. }, wiring) in self.timers.timers.iter().zip(&WIRING) {
             let driven = wiring
                 .outputs
@@ -266,6 +268,11 @@ impl Chip {
                 });
             }
         }
+        self.capture_sees(changed);
+    }
+
+    #[inline(always)]
+    pub fn capture_sees(&mut self, changed: u32) {
         if CAPTURE_PIN.is_in(changed) && !self.has(ACSR, ACIC) {
             self.capture_input_changed();
         }
@@ -290,6 +297,9 @@ impl Chip {
             }
             self.sync_timer(1);
             self.counter(1).capture = self.counter(1).count;
+            if !self.has(TIFR1, CAPTURE) {
+                self.ports.plain_outputs = None;
+            }
             self.raise(TIFR1, CAPTURE);
         }
     }

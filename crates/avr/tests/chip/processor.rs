@@ -116,6 +116,29 @@ fn skipping_waits_and_restoring_snapshots_change_no_bit() {
 }
 
 #[test]
+fn an_output_does_the_same_whether_it_is_wired_or_takes_the_short_way() {
+    let mut random = Random::new(1, "pins");
+    let mut below = |bound: usize| (random.uniform() * bound as f64) as usize;
+    let settings = [TCCR1A, TCCR1B, TCCR0A, TCCR0B, TIFR1, EIFR, EICRA, PCIFR, PCMSK0, PCMSK2];
+    for _ in 0..300 {
+        let mut code = Code::default().set(&[(DDRB, 0xFF), (DDRC, 0xFF), (DDRD, 0xFF)]);
+        for _ in 0..100 {
+            let address = if below(8) == 0 {
+                settings[below(settings.len())]
+            } else {
+                [PINB, PORTB][below(2)] + 3 * below(3)
+            };
+            code = code
+                .set(&[(address, below(256) as u8)])
+                .save(&[[ICR1L, TCNT0, EIFR, PCIFR, TIFR1, PINB][below(6)]]);
+        }
+        let (open, mut wired) = (Rig::after(&code, 720), Rig::wired(&code, 0xFF_FF_FF));
+        wired.run_to(720);
+        assert_eq!(open.saved(100), wired.saved(100));
+    }
+}
+
+#[test]
 fn a_chip_that_ran_ahead_goes_back_for_an_input_that_changed_meanwhile() {
     let code = Code::default().set(&[(TCCR1B, 1)]).wait(PIND, 4).save(&[TCNT1L, TCNT1H]);
     let [mut ahead, mut in_step] = [(); 2].map(|()| Rig::wired(&code, Pin::d(4).mask()));

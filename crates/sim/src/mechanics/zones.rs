@@ -103,7 +103,7 @@ pub(crate) fn field_value(name: &str, value: &Spanned<Written>, loader: &mut Loa
 impl super::Model {
     /// The `surface` field called `name`, in any letter case, of the collider with this label.
     pub fn surface(&self, part: u32, name: &str) -> Option<f64> {
-        let mut fields = self.bodies.get(part as usize)?.surface.iter();
+        let mut fields = self.labelled(part)?.surface.iter();
         fields.find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| *value)
     }
 }

@@ -75,8 +75,9 @@ impl Part for Ultrasonic {
     fn build(spec: Spec, site: &mut Site) -> Option<Ultrasonic> {
         let power = Power::new(AMPERES, LEAST_VOLTS, site);
         site.pin("trig").map(|pin| site.watch(pin, 1.0, 2.0));
-        [("distance", DISTANCE), ("reading", DISTANCE), ("echo.pulse", ECHO_PULSE)]
-            .map(|(name, key)| site.signal(name, key));
+        for (name, key) in [("distance", DISTANCE), ("reading", DISTANCE), ("echo.pulse", ECHO_PULSE)] {
+            site.signal(name, key);
+        }
         site.declare("echo", ECHO, Kind::Bool, false);
         let half_angle = spec.angle.map_or(15f64.to_radians(), Quantity::si) / 2.0;
         let incidence = spec.incidence.map_or(60f64.to_radians(), Quantity::si);

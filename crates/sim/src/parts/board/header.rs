@@ -186,6 +186,7 @@ impl Header {
 }
 
 impl Lines {
+    #[inline]
     pub fn note(&mut self, place: usize, time: Time, is_high: bool) {
         let line = &mut self.lines[place];
         if line.pulses.is_high != is_high {

@@ -12,6 +12,7 @@ pub(crate) struct Pulses {
 }
 
 impl Pulses {
+    #[inline]
     pub fn note(&mut self, time: Time, is_high: bool) {
         match (std::mem::replace(&mut self.is_high, is_high), is_high) {
             (false, true) => self.rose = time,

@@ -38,9 +38,13 @@ fn port_pin(place: usize) -> avr::Pin {
     }
 }
 
-/// The places of a set of port pins.
+/// A set of port pins, with a bit for each place instead.
+fn by_place(set: u32) -> u32 {
+    set >> 16 | (set & 0x3F) << 8 | (set >> 8 & 0x3F) << 14
+}
+
 fn places(set: u32) -> impl Iterator<Item = usize> {
-    let mut rest = set >> 16 | (set & 0x3F) << 8 | (set >> 8 & 0x3F) << 14;
+    let mut rest = by_place(set);
     std::iter::from_fn(move || {
         let place = (rest != 0).then_some(rest.trailing_zeros() as usize)?;
         rest &= rest - 1;
@@ -258,15 +262,16 @@ impl Uno {
 
     /// Passes on what the chip has done to its pins and its serial port up to now.
     fn follow_pins(&self, state: &mut State, io: &mut Io) {
-        let before = state.drives;
-        while let Some(change) = state.mcu.next_change(io.now()) {
+        let (before, now) = (state.drives, io.now());
+        while let Some(change) = state.mcu.next_change(now) {
+            let levels = by_place(change.levels);
             for place in places(change.levels ^ state.levels) {
-                state.lines.note(place, change.time, port_pin(place).is_in(change.levels));
+                state.lines.note(place, change.time, levels >> place & 1 != 0);
             }
             (state.drives, state.levels) = (change.drives, change.levels);
         }
         self.drive(before.output ^ state.drives.output | before.high ^ state.drives.high, state, io);
-        state.mcu.drain_printed(io.now(), &mut state.printed);
+        state.mcu.drain_printed(now, &mut state.printed);
         if !state.printed.is_empty() {
             state.console.print(&state.printed, io);
             state.printed.clear();
