@@ -20,7 +20,7 @@ pub fn reads_as_memory(address: usize) -> bool {
 fn stored_bits(address: usize) -> u8 {
     match address {
         ..0x20 | GPIOR0 | GPIOR1 | GPIOR2 | EEDR | EEARL | SPL | OSCCAL | PCMSK0 | PCMSK2 => 0xFF,
-        TWBR | TWAR | UBRR0L | UCSR0C => 0xFF,
+        TWBR | TWAR | UBRR0L => 0xFF,
         TWAMR => 0xFE,
         PCMSK1 => 0x7F,
         TIMSK1 => 0x27,
@@ -95,7 +95,7 @@ impl Chip {
             SPMCSR => self.write_flash_control(value),
             WDTCSR => self.write_watchdog(value),
             TWSR | TWDR | TWCR => self.write_twi(address, value),
-            UCSR0A | UCSR0B | UDR0 => self.write_usart(address, value),
+            UCSR0A..=UCSR0C | UDR0 => self.write_usart(address, value),
             SPH if (RAM_START >> 8..=RAM_END >> 8).contains(&value.into()) => self.data[SPH] = value,
             SPH if (value as i8) > 0 => self.trap("the stack pointer was set beyond the end of RAM"),
             SPH => self.trap(STACK_OVERFLOW),

@@ -54,6 +54,20 @@ fn two_chips_swap_a_byte_over_spi_in_every_mode() {
     }
 }
 
+#[test]
+fn the_usart_as_an_spi_master_reads_back_its_own_output() {
+    for mode in 0..8 {
+        let settings = [(DDRD, 0x10), (UCSR0C, 0xC0 | mode), (UCSR0B, 0x18), (UBRR0L, 9), (UDR0, 0xC5)];
+        let mut rig =
+            Rig::wired(&Code::default().set(&settings).wait(UCSR0A, 7).save(&[UDR0]), Pin::d(0).mask());
+        for cycle in 1..250 {
+            let sent = rig.changes.last().is_some_and(|change| Pin::d(1).is_in(change.levels));
+            rig.set_at(cycle, Pin::d(0), sent);
+        }
+        assert_eq!((rig.saved(1), rig.pulse(Pin::d(4))), (&[0xC5][..], (10, 20)), "mode {mode}");
+    }
+}
+
 const I2C: [Pin; 2] = [Pin::c(4), Pin::c(5)];
 
 fn twi(code: Code, control: u8) -> Code {

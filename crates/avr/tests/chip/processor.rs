@@ -161,7 +161,8 @@ fn no_use_of_the_peripherals_makes_the_chip_panic_or_hang() {
         for _ in 0..150 {
             let address = PINB + below(UDR0 + 1 - PINB);
             code = match below(8) {
-                _ if matches!(address, SPL..=SREG | ASSR | UCSR0C) => code,
+                _ if matches!(address, SPL..=SREG | ASSR) => code,
+                _ if address == UCSR0C => code.set(&[(address, [0, 0xC0][below(2)] | below(64) as u8)]),
                 0 => code.save(&[address]),
                 1 => code.delay(1 + below(60) as u16),
                 _ => code.set(&[(address, below(256) as u8)]),

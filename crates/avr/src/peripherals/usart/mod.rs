@@ -1,4 +1,6 @@
-//! The asynchronous USART, bit by bit on its pins, and the console that an Uno's USB bridge puts behind it.
+//! The USART, bit by bit on its pins, and the console that an Uno's USB bridge puts behind it.
+
+mod master_spi;
 
 use std::collections::VecDeque;
 
@@ -104,8 +106,12 @@ impl Chip {
                 self.update_pins();
                 self.await_console();
             }
-            _ if self.has(UCSR0C, UMSEL) => {
-                self.trap("the USART's synchronous and SPI modes are not simulated")
+            UCSR0C => {
+                self.data[UCSR0C] = value;
+                self.update_pins();
+            }
+            _ if self.has(UCSR0C, UMSEL) && !self.is_master_spi() => {
+                self.trap("the USART's synchronous mode is not simulated")
             }
             _ if self.is_enabled(TXEN) && self.has(UCSR0A, UDRE) => {
                 self.usart.waiting = u16::from_le_bytes([value, self.data[UCSR0B] & TXB8]);
@@ -119,6 +125,9 @@ impl Chip {
     }
 
     fn start_frame(&mut self) {
+        if self.is_master_spi() {
+            return self.start_spi_byte();
+        }
         let data = self.usart.waiting & !(!0 << self.data_bits());
         let bits = data << 1 | self.parity(data) << (1 + self.data_bits()) | !0 << self.bits_before_stop();
         self.usart.sending = Shift { bits, count: self.frame_bits() };
@@ -139,11 +148,16 @@ impl Chip {
     }
 
     pub fn transmit_bit(&mut self) {
+        if self.is_master_spi() {
+            return self.clock_spi_edge();
+        }
         let (sent, Shift { bits, count }) = (self.run_length(), self.usart.sending);
-        self.usart.sending = Shift { bits: bits >> sent, count: count - sent };
-        if count > sent {
-            self.hold_bit();
-        } else if !self.has(UCSR0A, UDRE) {
+        self.usart.sending = Shift { bits: bits.unbounded_shr(sent.into()), count: count - sent };
+        if count > sent { self.hold_bit() } else { self.end_frame() }
+    }
+
+    fn end_frame(&mut self) {
+        if !self.has(UCSR0A, UDRE) {
             self.start_frame();
         } else {
             self.data[UCSR0A] |= TXC;
@@ -155,6 +169,9 @@ impl Chip {
         let Shift { bits, count } = self.usart.sending;
         if self.has(UCSR0B, TXEN) || count != 0 {
             drives.force_output(TXD, count == 0 || bits & 1 != 0);
+            if self.is_master_spi() {
+                self.drive_spi_clock(drives);
+            }
         }
         if self.has(UCSR0B, RXEN) {
             drives.force_input(RXD);
@@ -163,7 +180,7 @@ impl Chip {
 
     pub fn usart_pins(&self) -> u32 {
         if self.has(UCSR0B, RXEN | TXEN) || self.usart.sending.count != 0 {
-            RXD.mask() | TXD.mask()
+            RXD.mask() | TXD.mask() | if self.is_master_spi() { master_spi::XCK.mask() } else { 0 }
         } else {
             0
         }
@@ -171,7 +188,7 @@ impl Chip {
 
     pub fn usart_sees(&mut self, changed: u32) {
         let is_start = RXD.is_in(changed) && !self.ports.is_high(RXD) && !self.agenda.is_set(Event::Receive);
-        if is_start && self.is_enabled(RXEN) && self.activity.clocks_io() {
+        if is_start && self.is_enabled(RXEN) && !self.is_master_spi() && self.activity.clocks_io() {
             self.usart.receiving = Shift::default();
             self.after(self.bit_cycles() / 2, Event::Receive);
         }
