@@ -19,6 +19,19 @@ pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, 
         return super::boxes::collide((a, half_a), (b, half_b), outlook, is_loaded, patch);
     }
     patch.start(Vec3::ZERO, false);
+    // What rests on a box, as on the floor, is nearly always on the face that its centre is furthest out of.
+    if let (&Convex::Box(half), true) = (b.convex, is_loaded) {
+        let centre = into_axes(&b.axes, a.centre() - b.at);
+        let up = (centre.abs() - half).max_position();
+        let normal = b.axes.col(up) * 1f64.copysign(centre[up]);
+        let deepest = a.support(-normal);
+        let face = Axis { normal, gap: (deepest - b.at).dot(normal) - half[up] };
+        if a.touches_at_a_point(normal) && b.is_over_face(normal, deepest) {
+            patch.start(normal, true);
+            patch.points.extend((face.gap <= outlook.margin(normal)).then_some((deepest, face.gap)));
+            return face;
+        }
+    }
     let is_apart = |axis: Axis| axis.gap > outlook.margin(axis.normal);
     let mut faces = SmallVec::<[Axis; 6]>::new();
     let mut best = [Axis::NONE; 2];

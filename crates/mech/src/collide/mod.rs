@@ -23,6 +23,9 @@ pub(crate) const SLOP: f64 = 1e-3;
 /// In slops: how far the bodies of a heap may shift before their manifold is made anew.
 pub(crate) const HEAP_REUSE: f64 = 30.0;
 
+/// So many pieces are quicker to try one by one than through their tree.
+const FEW_PIECES: usize = 4;
+
 /// Where a body is `elapsed` into the step. An island moves its own bodies; guided ones move when the step ends.
 #[inline]
 pub(crate) fn pose_at(body: &Body, elapsed: f64) -> Pose {
@@ -166,15 +169,21 @@ impl Narrow {
     /// The pieces whose boxes come within `distance` of each other.
     fn find_candidates(&mut self, forms: [&Form; 2], poses: &[Pose; 2], distance: f64) {
         self.candidates.clear();
-        let (a_in_b, b_in_a) = (poses[1].inv_mul(&poses[0]), poses[0].inv_mul(&poses[1]));
-        forms[0].pieces_within(&forms[1].bounds_at(&b_in_a).loosened(distance), |first| {
+        let a_in_b = poses[1].inv_mul(&poses[0]);
+        let mut try_piece = |first: u32| {
             let around = forms[0].pieces[first as usize].bounds(&a_in_b).loosened(distance);
             forms[1].pieces_within(&around, |second| {
                 if forms[0].collider_of(first).meets(forms[1].collider_of(second)) {
                     self.candidates.push([first, second]);
                 }
             });
-        });
+        };
+        if forms[0].pieces.len() <= FEW_PIECES {
+            (0..forms[0].pieces.len() as u32).for_each(try_piece);
+        } else {
+            let around = forms[1].bounds_at(&a_in_b.inverse()).loosened(distance);
+            forms[0].pieces_within(&around, &mut try_piece);
+        }
     }
 
     /// Whether pieces with these labels overlap or touch, whatever kind their bodies are.

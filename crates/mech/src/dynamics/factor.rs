@@ -67,7 +67,7 @@ impl Factor {
             for (entry, earlier) in row.iter().zip(&x[..i]) {
                 (0..N).for_each(|k| sum[k] -= entry * earlier[k]);
             }
-            x[i] = sum.map(|value| value * row[i]);
+            (0..N).for_each(|k| x[i][k] = sum[k] * row[i]);
         }
     }
 

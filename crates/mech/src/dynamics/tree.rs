@@ -171,6 +171,14 @@ impl TreeWork {
     ) {
         let (links, h) = (&model.links[tree.links.clone()], substep.length);
         self.origin = state.body(links[0].body).pose.translation;
+        // A speed is that of the middle of the last substep. If this one has another length, the speed is brought
+        // to half of that before now, or every change of pace would cost energy. A blow has no trend to go by.
+        let swinging =
+            state.dofs[tree.dofs.clone()].iter().zip(&self.dofs).filter(|(_, work)| work.is_swinging);
+        let (gain, speed) = swinging.fold((0.0f64, 0.0f64), |most, (dof, _)| {
+            (most.0.max(dof.gain.abs()), most.1.max(dof.velocity.abs()))
+        });
+        let is_smooth = gain < 0.05 * speed && model.settings.substeps_per_contact.is_none();
         for (index, link) in links.iter().enumerate() {
             let body = state.body(link.body);
             let (dofs, speeds) =
@@ -192,10 +200,12 @@ impl TreeWork {
             let (ball, mut carrier) =
                 (if link.freedom.turn == Turn::Any { dofs.len() - 3 } else { dofs.len() }, motion);
             for (place, (dof, now)) in dofs.iter_mut().zip(speeds).enumerate() {
-                (dof.axis, dof.speed) = (dof.axis.motion_at(-anchor), now.velocity);
+                let lead =
+                    if is_smooth && dof.imposed.is_none() { now.gain - 0.5 * h * now.trend } else { 0.0 };
+                (dof.axis, dof.speed) = (dof.axis.motion_at(-anchor), now.velocity + lead);
                 dof.expected =
                     if self.is_repeating { self.change[link.dofs.start + place] } else { h * now.trend };
-                let middle = now.velocity + 0.5 * dof.imposed.map_or(dof.expected, |end| end - now.velocity);
+                let middle = dof.speed + 0.5 * dof.imposed.map_or(dof.expected, |end| end - dof.speed);
                 carrier = if place <= ball { motion } else { carrier };
                 acceleration += carrier.carry(dof.axis * middle);
                 motion += dof.axis * middle;
@@ -247,7 +257,8 @@ impl TreeWork {
         loads: &[Spatial; N],
         efforts: &mut [[f64; N]],
     ) {
-        let loads = loads.map(|load| load.load_about(self.origin - at));
+        let mut loads = *loads;
+        loads.iter_mut().for_each(|load| *load = load.load_about(self.origin - at));
         for dof in self.paths[link].iter().map(|&dof| usize::from(dof)) {
             (0..N).for_each(|k| efforts[dof][k] += self.dofs[dof].axis.dot(loads[k]));
         }
@@ -313,7 +324,7 @@ impl TreeWork {
             dof.trend =
                 if before * now <= 0.0 { 0.0 } else { now.abs().min(2.0 * before.abs()).copysign(now) };
             dof.gain = 0.5 * h * dof.trend;
-            (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(dof.velocity + change));
+            (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(work.speed + change));
         }
         for (index, link) in links.iter().enumerate() {
             let mut change = link.parent.map_or(Spatial::ZERO, |parent| self.links[parent].acceleration);

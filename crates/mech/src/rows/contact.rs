@@ -11,7 +11,7 @@ use crate::collide::Outlook;
 use crate::dynamics::{Mover, Substep};
 use crate::model::Model;
 use crate::shape::Softness;
-use crate::solver::{Contact, Problem, dot};
+use crate::solver::{Contact, Problem, Term, dot};
 use crate::state::{Body, Manifold, Pair, State};
 
 /// `τ`, in seconds.
@@ -109,23 +109,16 @@ impl ContactRows {
             {
                 let arms = [point.arm, point.arm + pair.seen.0];
                 let terms = &mut problem.contact_terms;
-                self.jacobian.add_body(
-                    inertias,
-                    pair.a,
-                    &[normal, first, second].map(|d| Spatial::force_at(d, arms[0])),
-                    terms,
-                );
-                self.jacobian.add_body(
-                    inertias,
-                    pair.b,
-                    &[normal, first, second].map(|d| Spatial::force_at(-d, arms[1])),
-                    terms,
-                );
-                let (span, speeds) = self.jacobian.finish(inertias, terms);
-                let response = |i: usize, k: usize| {
-                    terms[span.clone()].iter().map(|term| dot(&term.j[i], &term.j[k])).sum::<f64>()
+                let loads = |arm: Vec3, sign: f64| {
+                    let load = |direction: Vec3| Spatial::force_at(direction * sign, arm);
+                    [load(normal), load(first), load(second)]
                 };
-                let along = response(0, 0);
+                self.jacobian.add_body(inertias, pair.a, &loads(arms[0], 1.0), terms);
+                if b.is_dynamic() || b.motion != Spatial::ZERO {
+                    self.jacobian.add_body(inertias, pair.b, &loads(arms[1], -1.0), terms);
+                }
+                let (span, speeds) = self.jacobian.finish(inertias, terms);
+                let [along, nx, ny, xx, xy, yy] = responses(&terms[span.clone()]);
                 if along < IMMOVABLE {
                     continue;
                 }
@@ -154,7 +147,6 @@ impl ContactRows {
                     }
                 }
                 // In a plane mechanism one tangent cannot move. A trace of response keeps the two solvable.
-                let (xx, yy) = (response(1, 1), response(2, 2));
                 let trace = 1e-9 * (xx + yy + along);
                 problem.contacts.push(Contact {
                     target: [wanted - speeds[0], -slip.dot(first) - speeds[1], -slip.dot(second) - speeds[2]],
@@ -162,8 +154,8 @@ impl ContactRows {
                     friction: law.friction,
                     impulse: [point.force * h, point.friction.dot(first) * h, point.friction.dot(second) * h],
                     normal: along,
-                    cross: [response(0, 1), response(0, 2)],
-                    tangent: [xx + trace, response(1, 2), yy + trace],
+                    cross: [nx, ny],
+                    tangent: [xx + trace, xy, yy + trace],
                     terms: span,
                 });
                 self.sources.push(Source {
@@ -202,6 +194,17 @@ impl ContactRows {
             movers[pair.b.index()].impulse -= Spatial::force_at(impulse, point.arm + pair.seen.0);
         }
     }
+}
+
+/// The upper triangle of `J Jᵀ`, row by row.
+#[inline]
+fn responses(terms: &[Term<3>]) -> [f64; 6] {
+    let mut sums = [0.0; 6];
+    for Term { j: [n, x, y], .. } in terms {
+        let parts = [dot(n, n), dot(n, x), dot(n, y), dot(x, x), dot(x, y), dot(y, y)];
+        (0..6).for_each(|k| sums[k] += parts[k]);
+    }
+    sums
 }
 
 /// A soft surface's spring, shared between the points that touch.

@@ -54,11 +54,12 @@ impl<const N: usize> Jacobian<N> {
             inertias.trees[tree].gather(link, body.pose.translation, loads, self.efforts_of(inertias, tree));
         } else {
             let mover = &inertias.movers[id.index()];
-            self.add_speeds(loads.map(|load| load.dot(mover.free)));
-            let j = loads.map(|load| {
+            let mut j = [[0.0; 6]; N];
+            for ((load, j), speed) in loads.iter().zip(&mut j).zip(self.speeds.get_or_insert([0.0; N])) {
                 let (linear, angular) = (load.linear * mover.ease, into_axes(&mover.turn_ease, load.angular));
-                [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z]
-            });
+                *j = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
+                *speed += load.dot(mover.free);
+            }
             let (block, start) = (mover.block as usize, terms.len() - self.written);
             match terms[start..].iter_mut().find(|term| term.block == block) {
                 Some(term) => (0..N).for_each(|k| (0..6).for_each(|i| term.j[k][i] += j[k][i])),
@@ -87,7 +88,11 @@ impl<const N: usize> Jacobian<N> {
             let efforts = &mut self.efforts[first..];
             let speeds = tree.whiten(&mut efforts[..tree.size()]);
             for (block, six) in (tree.block as usize..).zip(efforts.as_chunks::<6>().0) {
-                terms.push(Term { block, j: std::array::from_fn(|k| six.map(|effort| effort[k])) });
+                let mut j = [[0.0; 6]; N];
+                for (i, effort) in six.iter().enumerate() {
+                    (0..N).for_each(|k| j[k][i] = effort[k]);
+                }
+                terms.push(Term { block, j });
             }
             self.efforts.truncate(first);
             self.add_speeds(speeds);
@@ -97,7 +102,7 @@ impl<const N: usize> Jacobian<N> {
 
     #[inline]
     fn add_speeds(&mut self, speeds: [f64; N]) {
-        self.speeds = Some(self.speeds.map_or(speeds, |sum| std::array::from_fn(|k| sum[k] + speeds[k])));
+        self.speeds.get_or_insert([0.0; N]).iter_mut().zip(speeds).for_each(|(sum, speed)| *sum += speed);
     }
 
     #[inline]

@@ -83,8 +83,21 @@ impl Piece {
     pub fn bounds(&self, body: &Pose) -> Aabb {
         let pose = body * self.pose;
         let axes = crate::algebra::Mat3::from_quat(pose.rotation);
-        if let Convex::Box(half) = self.convex {
-            return Aabb::from_half_extents(pose.translation, axes.abs() * half);
+        let half = match self.convex {
+            Convex::Point => Some(Vec3::ZERO),
+            Convex::Segment(half) => Some(axes.y_axis.abs() * half),
+            Convex::Box(half) => Some(axes.abs() * half),
+            Convex::Cylinder { radius, half, .. } => {
+                let across = (Vec3::ONE - axes.y_axis * axes.y_axis).max(Vec3::ZERO);
+                Some(
+                    axes.y_axis.abs() * half
+                        + Vec3::new(across.x.sqrt(), across.y.sqrt(), across.z.sqrt()) * radius,
+                )
+            }
+            Convex::Hull(_) | Convex::Triangle(_) => None,
+        };
+        if let Some(half) = half {
+            return Aabb::from_half_extents(pose.translation, half + self.border);
         }
         let reach = |sign: f64| {
             let along = |axis| axes.row(axis).dot(self.convex.support(axes.row(axis) * sign));

@@ -32,7 +32,7 @@ impl Direct {
             if sticks(contact) { 3 } else { usize::from(contact.impulse[0] > 0.0) }
         };
         let is_free = |row: &super::Row| row.low < row.impulse && row.impulse < row.high;
-        if problem.w.len() > MOST_BLOCKS
+        if !(1..=MOST_BLOCKS).contains(&problem.w.len())
             || problem.rows.iter().filter(|row| is_free(row)).count()
                 + problem.contacts.iter().map(unknowns).sum::<usize>()
                 > MOST_ROWS
@@ -99,8 +99,11 @@ impl Direct {
     ) {
         let (row, mut j) = (self.count % MOST_ROWS, [[0.0; 6]; MOST_BLOCKS]);
         terms.for_each(|(block, part)| j[block] = *part);
-        let with =
-            |other: &[[f64; 6]]| j.iter().zip(other).take(w.len()).map(|(a, b)| dot(a, b)).sum::<f64>();
+        let with = |other: &[[f64; 6]]| match w.len() {
+            1 => dot(&j[0], &other[0]),
+            2 => dot(&j[0], &other[0]) + dot(&j[1], &other[1]),
+            _ => dot(&j[0], &other[0]) + dot(&j[1], &other[1]) + dot(&j[2], &other[2]),
+        };
         let (mut pivot, mut residual) = (with(&j) * (1.0 + SOFTENING) + give, target - with(w));
         let mut scaled = [0.0; MOST_ROWS];
         (0..row).for_each(|earlier| scaled[earlier] = with(&self.j[earlier]));

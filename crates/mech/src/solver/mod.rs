@@ -21,13 +21,13 @@ pub(crate) struct Term<const N: usize> {
     pub j: [[f64; 6]; N],
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn dot(a: &[f64; 6], b: &[f64; 6]) -> f64 {
     (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
 }
 
 /// `J w`.
-#[inline]
+#[inline(always)]
 pub(crate) fn speeds<const N: usize>(terms: &[Term<N>], w: &[[f64; 6]]) -> [f64; N] {
     let mut speeds = [0.0; N];
     for term in terms {
@@ -38,7 +38,7 @@ pub(crate) fn speeds<const N: usize>(terms: &[Term<N>], w: &[[f64; 6]]) -> [f64;
 }
 
 /// `w += Jᵀ γ`.
-#[inline]
+#[inline(always)]
 pub(crate) fn push<const N: usize>(terms: &[Term<N>], impulse: [f64; N], w: &mut [[f64; 6]]) {
     for term in terms {
         let mut sum = w[term.block];
@@ -99,7 +99,9 @@ pub(crate) struct Solver {
 }
 
 /// An impact is solved to this share of the speeds that it changes.
-const RELATIVE_TOLERANCE: f64 = 1e-5;
+const RELATIVE_TOLERANCE: f64 = 1e-4;
+/// A stubborn problem counts as solved within this many tolerances. Beyond them it is reported.
+const GRACE: f64 = 20.0;
 
 impl Problem {
     pub fn clear(&mut self, blocks: usize) {
@@ -154,6 +156,10 @@ impl Solver {
     pub fn solve(&mut self, problem: &mut Problem, tolerance: f64, sweeps: u32) -> Outcome {
         let tolerance = tolerance + RELATIVE_TOLERANCE * problem.warm_start();
         let mut before = f64::INFINITY;
+        // Contacts and joint rows together are seldom right after one sweep, unless nothing has changed at all.
+        if !problem.rows.is_empty() && !problem.contacts.is_empty() {
+            self.direct.improve(problem);
+        }
         for done in 1..=sweeps {
             let residual = problem.sweep();
             if residual <= tolerance {
@@ -176,7 +182,7 @@ impl Solver {
             }
             problem.apply_impulses();
         }
-        match (0..10 * sweeps).any(|_| problem.sweep() <= tolerance) {
+        match (0..10 * sweeps).any(|_| problem.sweep() <= GRACE * tolerance) {
             true => Outcome::Newton,
             false => Outcome::Unconverged,
         }

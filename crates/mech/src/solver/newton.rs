@@ -6,12 +6,14 @@
 //! the softening makes no difference. Starting from `γ̄ = 0` shares the load by least norm, which a grasp needs.
 
 use super::skyline::Skyline;
-use super::{Contact, Problem, Row, Term, dot, push, speeds};
+use super::{Contact, GRACE, Problem, Row, Term, dot, push, speeds};
 
 const FIRST_PENALTY: f64 = 300.0;
 const LAST_PENALTY: f64 = 3e6;
 /// The share of friction that may still be shifting between points once the velocities have settled.
 const IDLE_LAG: f64 = 0.05;
+/// After this many rounds, an error of `GRACE` tolerances will do: the next substep mends it.
+const PATIENCE: usize = 5;
 const MOST_ROUNDS: usize = 24;
 const MOST_ITERATIONS: usize = 12;
 /// Products of 6 x 6 blocks in one factorisation: about 10 ms.
@@ -42,8 +44,8 @@ impl Softened<3> {
     /// The impulse, and the share of the unbounded friction that is left of it.
     #[inline]
     fn impulse(&self, along: f64) -> ([f64; 3], f64) {
-        let [n, x, y] =
-            [0, 1, 2].map(|k| self.offset[k] - self.stiffness[k] * (self.speed[k] + along * self.slope[k]));
+        let wanted = |k: usize| self.offset[k] - self.stiffness[k] * (self.speed[k] + along * self.slope[k]);
+        let [n, x, y] = [wanted(0), wanted(1), wanted(2)];
         let square = x * x + y * y;
         let share = match self.radius {
             0.0 => 0.0,
@@ -82,29 +84,24 @@ impl Newton {
         let responses = problem.rows.iter().filter(|row| row.low < row.high).map(|row| row.response);
         let response =
             responses.chain(problem.contacts.iter().map(|contact| contact.normal)).fold(1e-300, f64::max);
-        let mut penalty = FIRST_PENALTY;
+        let (mut penalty, mut error) = (FIRST_PENALTY, 0.0f64);
         for round in 0..MOST_ROUNDS {
             self.earlier.clone_from(&problem.w);
             self.soften(problem, penalty, if round == 0 { 0.0 } else { 1.0 });
-            let is_at_minimum = self.minimise(
-                problem,
-                0.1 * tolerance / response.sqrt(),
-                if round == 0 { 3 } else { MOST_ITERATIONS },
-            );
+            // A round need not be much more exact than the estimates that it starts from.
+            let aim = (0.3 * tolerance).max(0.02 * error) / response.sqrt();
+            let imbalance = self.minimise(problem, aim, if round == 0 { 3 } else { MOST_ITERATIONS });
             let (softness, lag, grip) = self.update_estimates(problem, penalty);
             // Where statics leaves a choice, load and friction can go on trading places without moving anything.
-            let moved = self
-                .earlier
-                .iter()
-                .zip(&problem.w)
-                .flat_map(|(a, b)| a.iter().zip(b))
-                .map(|(a, b)| (a - b).abs());
-            let is_idle =
-                lag <= IDLE_LAG * grip && moved.fold(0.0, f64::max) * response.sqrt() <= 0.5 * tolerance;
-            if is_at_minimum && round > 0 && softness <= tolerance && (lag <= tolerance || is_idle) {
+            let changes = self.earlier.as_flattened().iter().zip(problem.w.as_flattened());
+            let moved = changes.map(|(before, after)| (after - before).abs()).fold(0.0, f64::max);
+            let lag = if lag <= IDLE_LAG * grip { lag.min(moved * response.sqrt()) } else { lag };
+            error = softness.max(lag).max(imbalance * response.sqrt());
+            let allowed = if round >= PATIENCE { GRACE * tolerance } else { tolerance };
+            if round > 0 && error <= allowed {
                 return true;
             }
-            if softness > 0.1 * tolerance.max(lag) {
+            if softness > 0.1 * tolerance.max(lag) || (softness > tolerance && round > 0) {
                 penalty = (penalty * 10.0).min(LAST_PENALTY);
             }
         }
@@ -140,9 +137,10 @@ impl Newton {
         }));
     }
 
-    /// Newton's method on one convex problem. Says whether it got there.
-    fn minimise(&mut self, problem: &mut Problem, tolerance: f64, iterations: usize) -> bool {
-        for iteration in 0..=iterations {
+    /// Newton's method on one convex problem. Returns the imbalance `w - Jᵀ γ` that is left.
+    fn minimise(&mut self, problem: &mut Problem, tolerance: f64, iterations: usize) -> f64 {
+        let mut iteration = 0;
+        loop {
             self.direction.clear();
             self.direction.extend(problem.w.iter().map(|w| w.map(|part| -part)));
             for (row, soft) in problem.rows.iter().zip(&self.rows) {
@@ -152,16 +150,14 @@ impl Newton {
                 push(&problem.contact_terms[contact.terms.clone()], soft.impulse(0.0).0, &mut self.direction);
             }
             let imbalance = self.direction.iter().map(|part| dot(part, part)).fold(0.0, f64::max);
-            if imbalance <= tolerance * tolerance {
-                return true;
+            if imbalance <= tolerance * tolerance || iteration == iterations {
+                return imbalance.sqrt();
             }
-            if iteration < iterations {
-                self.factor_hessian(problem);
-                self.hessian.solve(&mut self.direction);
-                self.step_along_direction(problem);
-            }
+            self.factor_hessian(problem);
+            self.hessian.solve(&mut self.direction);
+            self.step_along_direction(problem);
+            iteration += 1;
         }
-        false
     }
 
     /// `H = 1 + Jᵀ G J`, where `G = -dγ/dv`.

@@ -82,7 +82,7 @@ impl Skyline {
                     // The matrix is the identity plus something positive, so no true pivot is below 1.
                     let inverse =
                         diagonal.map_or_else(|| 1.0 / sum[c][c].max(0.5).sqrt(), |diagonal| diagonal[c][c]);
-                    sum[c] = sum[c].map(|entry| entry * inverse);
+                    sum[c].iter_mut().for_each(|entry| *entry *= inverse);
                     if diagonal.is_none() {
                         sum[c][c] = inverse;
                     }

@@ -52,7 +52,8 @@ pub(super) fn consider(model: &Model, state: &mut State, island: &Island) {
     let Some(velocity) = shared_velocity(state, island, still.speed) else { return };
     for &index in &island.pairs {
         let pair = &state.pairs[index as usize];
-        let steps = lease(model, state, pair, velocity) / step;
+        // Only a manifold makes a change of motion wake the sleeper, so only it can be trusted with a lease.
+        let steps = if pair.manifolds.is_empty() { 0.0 } else { lease(model, state, pair, velocity) / step };
         if steps < FEWEST_STEPS && pair.manifolds.iter().any(Manifold::is_loaded) {
             return;
         }

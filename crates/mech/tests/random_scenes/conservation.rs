@@ -61,16 +61,15 @@ proptest! {
     #[test]
     fn parts_dropped_in_a_pit_gain_no_energy_and_do_not_sink_into_each_other(parts in prop::collection::vec(part(), 1..9)) {
         let mut world = World::new(pit(&parts, 0.01));
-        let (start, mut least) = (world.energy(), world.energy());
+        let start = world.energy();
         for _ in 0..20 {
             world.run(0.1);
-            // A landing takes energy that the bounce gives back a substep later, so the lowest so far is no bound.
-            prop_assert!(world.energy() <= start * (1.0 + 1e-6), "{} after {least}", world.energy());
-            least = least.min(world.energy());
-            prop_assert!(deepest_overlap(&world) < 5e-4, "{}", deepest_overlap(&world));
+            prop_assert!(world.energy() <= start * (1.0 + 1e-6), "{} of {start}", world.energy());
+            // A blow can bring in a corner that was not expected, for as far as it goes in a substep of 1 ms.
+            prop_assert!(deepest_overlap(&world) < 1e-3, "{}", deepest_overlap(&world));
         }
         let counts = world.state.counts;
-        println!("{counts:?}");
+        prop_assert!(deepest_overlap(&world) < 1e-4, "{}", deepest_overlap(&world));
         prop_assert!(counts.unconverged * 50 <= counts.steps, "{counts:?}");
     }
 

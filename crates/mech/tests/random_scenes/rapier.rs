@@ -49,9 +49,11 @@ proptest! {
     }
 
     #[test]
-    fn a_box_slides_and_spins_to_rest_as_in_rapier(mut part in part(), sides in vector(0.02)) {
+    fn a_box_slides_or_spins_to_rest_as_in_rapier(mut part in part(), sides in vector(0.02), slides: bool) {
         part.friction = 0.2 + 0.3 * part.friction;
-        part.motion = Spatial { linear: part.motion.linear.with_y(0.0), angular: Vec3::Y * part.motion.angular.y };
+        // Rapier's friction does not quite oppose the slip, so it is no judge of both at once.
+        let Spatial { angular, linear } = part.motion;
+        part.motion = if slides { Spatial::linear(linear.with_y(0.0)) } else { Spatial::angular(Vec3::Y * angular.y) };
         let start = Pose::from_parts(Vec3::Y * (0.03 + sides.y), rotation(Vec3::Y * part.turn.y));
         let (distance, angle) = difference(part, start, sides + Vec3::new(0.1, 0.03, 0.1), 0.8);
         prop_assert!(distance < 2e-3 && angle < 0.02, "{distance} m, {angle} rad");

@@ -181,3 +181,24 @@ fn what_is_struck_within_a_step_still_meets_the_wall_behind_it() {
         {id: wall, kind: static, half: [0.0005, 1, 1], pos: [0.03, 0, 0]}]";
     at_both_steps(row, |sim| assert!(highest(&samples(sim, "ball.x", 0.2)) < 0.025));
 }
+
+#[test]
+fn a_tile_that_slides_and_spins_follows_coulomb_friction_at_its_corners() {
+    // The same law, integrated in steps of 10 us: each corner bears a quarter of the weight.
+    let (mut state, inertia) = ([0.0, 0.0, 0.0, 2.0, 0.0, 15.0], (0.01 + 0.0025) / 3.0);
+    for _ in 0..100_000 {
+        let [x, z, angle, vx, vz, spin] = state;
+        let mut rates = [vx, vz, spin, 0.0, 0.0, 0.0];
+        for [a, b] in [[0.1, 0.05], [-0.1, 0.05], [-0.1, -0.05], [0.1, -0.05]] {
+            let (rx, rz) = (a * cos(angle) + b * sin(angle), b * cos(angle) - a * sin(angle));
+            let (ux, uz) = (vx + spin * rz, vz - spin * rx);
+            let pull = -0.5 * G / 4.0 / (ux * ux + uz * uz).sqrt().max(1e-4);
+            rates[3] += pull * ux;
+            rates[4] += pull * uz;
+            rates[5] += pull * (rz * ux - rx * uz) / inertia;
+        }
+        state = std::array::from_fn(|k| [x, z, angle, vx, vz, spin][k] + 1e-5 * rates[k]);
+    }
+    let tile = "floor: true\nbodies: [{id: tile, half: [0.1, 0.0002, 0.05], pos: [0, 0.0002, 0], vel: [2, 0, 0], spin: [0, 15, 0]}]";
+    at_both_steps(tile, |sim| near("travel of a spinning tile, m", sim.until("1s").get("tile.x"), state[0], 2e-3));
+}
