@@ -40,7 +40,8 @@ test("a crate follows the pointer, turns with Shift, and the drag can be repeate
   await page.mouse.move(x, y - 70, { steps: 4 });
   await expect.poll(() => twinstep.read("crateB.y")).toBeGreaterThan(1.2);
   await page.keyboard.down("Shift");
-  await page.mouse.move(x, y + 30, { steps: 4 });
+  // 1.6 rad, from however it hangs.
+  await page.mouse.move(x, y + 90, { steps: 4 });
   await expect.poll(() => twinstep.read("crateB.tilt")).toBeGreaterThan(0.7);
   await page.mouse.up();
   await expect.poll(() => twinstep.read("crateB.y")).toBeLessThan(1);

@@ -13,6 +13,13 @@ test("a failed test's report opens offline at the moment of failure", async ({ p
   await expect(page.locator('[data-plot="crash"] canvas')).toBeVisible();
   await page.keyboard.press("ArrowLeft");
   await expect(valueOf(page, "crash")).toHaveText("FALSE");
+
+  const { x, y, width, height } = (await page.locator('[data-plot="crash"] .u-over').boundingBox())!;
+  await page.mouse.move(x + width / 4, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2, y + height / 2, { steps: 2 });
+  await page.mouse.up();
+  await expect(page.getByRole("button", { name: "zoomed" })).toBeVisible();
 });
 
 test("an exported run plays to its end, and markup in a scene stays text", async ({ page, twinstep }) => {

@@ -4,6 +4,7 @@
 
 mod files;
 mod guards;
+mod looks;
 mod served;
 mod sockets;
 mod steering;
