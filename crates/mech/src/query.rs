@@ -35,7 +35,7 @@ pub struct Hit {
 pub fn overlaps_at_start(model: &Model) -> Vec<([u32; 2], f64)> {
     let (mut state, mut scratch) = (State::new(model), Scratch::new(model));
     state.counts.steps = 1;
-    scratch.survey.run(model, &mut state, &mut scratch.broad, &mut scratch.work.narrow);
+    scratch.survey.run(model, &mut state, &mut scratch.broad, &mut scratch.work.narrow, &scratch.imposed);
     let deepest = |pair: &Pair| {
         let forms = [pair.a, pair.b].map(|id| model.form(state.body(id).form));
         let gaps = pair

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::joint::{Freedom, JointKind, Turn};
 use super::{BodyKind, Model};
 use crate::BodyId;
-use crate::algebra::{Pose, Vec3};
+use crate::algebra::{Pose, Quat, Vec3};
 
 /// A dense mass matrix costs the cube of this. Beyond it a new tree starts, tied to the last by rows.
 const MOST_DOFS: usize = 48;
@@ -33,6 +33,10 @@ pub(crate) struct Link {
     /// The joint's frame, seen from the parent and from the child.
     pub in_parent: Pose,
     pub in_child: Pose,
+    /// Of a hinge or a slider, in the child's axes.
+    pub axis: Vec3,
+    /// Of a hinge at the angle q, the child's rotation from the parent is `swing[0] cos q/2 + swing[1] sin q/2`.
+    pub swing: [Quat; 2],
     /// Counted from the first coordinate of the tree.
     pub dofs: Range<usize>,
     /// A balanced wheel at the end of a branch: how far it has turned changes nothing.
@@ -134,6 +138,8 @@ fn floating_link(body: BodyId) -> Link {
         freedom: Freedom { slides: Vec3::AXES.into(), turn: Turn::Any },
         in_parent: Pose::IDENTITY,
         in_child: Pose::IDENTITY,
+        axis: Vec3::ZERO,
+        swing: [Quat::IDENTITY; 2],
         dofs: 0..0,
         is_rotor: false,
     }
@@ -163,6 +169,11 @@ fn plant(model: &mut Model, links: Vec<Link>) {
     let parents: Vec<_> = links.iter().map(|link| link.parent).collect();
     for (index, mut link) in links.into_iter().enumerate() {
         link.tree = model.trees.len() as u32;
+        if let (Turn::One(axis), []) | (Turn::None, &[axis]) = (link.freedom.turn, &link.freedom.slides[..]) {
+            let between = |turn: Quat| link.in_parent.rotation * turn * link.in_child.rotation.inverse();
+            let swing = [between(Quat::IDENTITY), between(Quat::from_vec4(axis.extend(0.0)))];
+            (link.axis, link.swing) = (link.in_child.rotation * axis, swing);
+        }
         link.is_rotor = !parents.contains(&Some(index)) && is_balanced(model, &link);
         model.link_of[link.body.index()] = Some(model.links.len() as u32);
         if let Some(joint) = link.joint.map(|joint| &mut model.joints[joint]) {

@@ -65,6 +65,12 @@ impl Islands {
         self.bodies[id.index()] == self.mark
     }
 
+    /// For a body that has taken its step already.
+    #[inline]
+    pub fn pass_over(&mut self, id: BodyId) {
+        self.bodies[id.index()] = self.mark;
+    }
+
     pub fn next(&mut self, model: &Model, state: &State) -> Option<&Island> {
         let is_new = |&id: &BodyId| state.body(id).activity == Activity::Awake && !self.has_visited(id);
         self.seed += state.listed[self.seed..].iter().position(is_new)?;

@@ -2,12 +2,14 @@
 
 mod advance;
 mod heaps;
+mod imposed;
 mod island;
 mod pace;
 mod sleep;
 mod survey;
 
 pub(crate) use advance::Work;
+pub(crate) use imposed::Imposed;
 pub(crate) use island::Island;
 pub(crate) use pace::longest_substep;
 
@@ -21,6 +23,7 @@ use crate::state::{Activity, State};
 pub struct Scratch {
     pub(crate) broad: Broad,
     pub(crate) survey: survey::Survey,
+    pub(crate) imposed: Imposed,
     islands: island::Islands,
     heaps: heaps::Heaps,
     pub(crate) work: Work,
@@ -31,6 +34,7 @@ impl Scratch {
         Scratch {
             broad: Broad::default(),
             survey: survey::Survey::default(),
+            imposed: Imposed::new(model),
             islands: island::Islands::new(model),
             heaps: heaps::Heaps::default(),
             work: Work::new(model),
@@ -53,10 +57,12 @@ pub fn step(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<(
         state.meet_anew(body, body2);
     }
     scratch.broad.follow(state);
-    scratch.survey.run(model, state, &mut scratch.broad, &mut scratch.work.narrow);
+    scratch.imposed.choose(model, state);
+    scratch.survey.run(model, state, &mut scratch.broad, &mut scratch.work.narrow, &scratch.imposed);
 
     let unconverged = state.counts.unconverged;
     scratch.islands.start(state);
+    scratch.imposed.advance(model, state, |body| scratch.islands.pass_over(body));
     scratch.work.start(state);
     while let Some(island) = scratch.islands.next(model, state) {
         match crate::heap::substeps(model, state, island) {

@@ -3,6 +3,7 @@
 //! A body is expected on its present course, give or take its reach. A blow raises the reach of both bodies and of
 //! all that lies against them, so what is struck half-way through a long step still meets what stands behind it.
 
+use super::Imposed;
 use crate::BodyId;
 use crate::algebra::Spatial;
 use crate::collide::{Broad, HEAP_REUSE, Narrow, Outlook, SLOP};
@@ -21,15 +22,27 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub fn run(&mut self, model: &Model, state: &mut State, broad: &mut Broad, narrow: &mut Narrow) {
+    pub fn run(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        broad: &mut Broad,
+        narrow: &mut Narrow,
+        imposed: &Imposed,
+    ) {
+        let is_bare =
+            |state: &State, id| imposed.has(id) && model.form(state.body(id).form).pieces.is_empty();
         for index in 0..state.listed.len() {
-            expect_course(model, state, state.listed[index]);
+            if !is_bare(state, state.listed[index]) {
+                expect_course(model, state, state.listed[index]);
+            }
         }
         broad.place(model, state);
         for index in 0..state.listed.len() {
             let id = state.listed[index];
             match state.body(id).activity {
                 Activity::Removed => continue,
+                Activity::Awake if is_bare(state, id) => continue,
                 Activity::Awake => self.next.push(id),
                 Activity::Asleep | Activity::Guided => {}
             }
@@ -49,7 +62,10 @@ impl Survey {
             broad.update_pairs(model, state);
             std::mem::swap(&mut self.round, &mut self.next);
             while let Some(id) = self.round.pop() {
-                self.follow_joints(model, state, id);
+                // No blow gets through an imposed joint.
+                if !imposed.has(id) {
+                    self.follow_joints(model, state, id);
+                }
                 for place in 0..state.body(id).pairs.len() {
                     self.look_at(model, state, narrow, state.body(id).pairs[place]);
                 }
