@@ -81,7 +81,7 @@ impl Builder {
             let body = builder.add_body(body, loader);
             spec.on.iter().for_each(|carrier| builder.mount(body, carrier));
         }
-        spec.robots.iter().for_each(|robot| _ = builder.add_robot(robot, loader));
+        spec.robots.iter().for_each(|robot| _ = builder.add_robot(robot, &spec, loader));
         builder.actuators =
             spec.actuators.iter().map(|actuator| builder.add_actuator(actuator, loader)).collect();
         builder.add_conveyors(&spec.flow, loader);

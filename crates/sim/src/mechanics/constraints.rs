@@ -125,6 +125,10 @@ fn span_of<T>(key: &Option<Spanned<T>>) -> Option<Span> {
 }
 
 impl ConstraintSpec {
+    pub fn bodies(&self) -> impl Iterator<Item = &Id> {
+        self.body.iter().chain(&self.body2)
+    }
+
     pub fn is_gear(&self) -> bool {
         matches!(self.kind.value, Type::Gear | Type::Rack)
     }

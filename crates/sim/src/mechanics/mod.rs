@@ -36,7 +36,7 @@ pub(crate) use self::bodies::{Body, BodyRef};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::cloths::draw as draw_cloths;
 pub(crate) use self::constraints::Joint;
-pub(crate) use self::drives::{Drive, Drives, Gauges, Jump, connect as connect_drives};
+pub(crate) use self::drives::{Drive, Drives, Gauges, Jump, connect as connect_drives, draw as draw_drives};
 pub use self::hand::Command;
 pub(crate) use self::hand::obey;
 pub(crate) use self::shapes::{Look, pose};

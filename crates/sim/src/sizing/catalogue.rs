@@ -173,26 +173,33 @@ fn read(file: FileId, loader: &mut Loader, notes: &mut Vec<String>) -> Vec<Entry
         return vec![];
     };
     let mut columns = columns(&header.cells);
-    let name = columns.iter().find(|column| column.field == Field::Name).map_or(0, |column| column.index);
+    let name = columns.iter().find(|column| column.field == Field::Name).map(|column| column.index);
+    let name = name.or(columns.iter().all(|column| column.index > 0).then_some(0));
     columns.retain(|column| column.field != Field::Name);
     let cell = |row: &Row, index: usize| row.cells.get(index).cloned().unwrap_or_default();
     let is_unit = |row: &Row, column: &Column| {
-        let unit = bare_unit(&cell(row, column.index));
-        let is_physical = !matches!(FIELDS[column.field as usize].1, Dimension::Any | Dimension::Ratio);
-        is_physical
-            && !unit.is_empty()
-            && factor(&unit, FIELDS[column.field as usize].1).is_ok()
+        let (unit, dimension) = (bare_unit(&cell(row, column.index)), FIELDS[column.field as usize].1);
+        !matches!(dimension, Dimension::Any | Dimension::Ratio)
             && unit.contains(char::is_alphabetic)
+            && factor(&unit, dimension).is_ok()
     };
     if let Some((units, rest)) =
         rows.split_first().filter(|(row, _)| columns.iter().any(|column| is_unit(row, column)))
     {
-        columns
-            .iter_mut()
-            .filter(|column| column.unit.is_empty())
-            .for_each(|column| column.unit = bare_unit(cell(units, column.index).trim_matches('-')));
+        for column in columns.iter_mut().filter(|column| column.unit.is_empty()) {
+            column.unit = bare_unit(cell(units, column.index).trim_matches('-'));
+        }
         rows = rest;
     }
+    // The others are titles of groups, footnotes, headers again, and sums.
+    let is_motor = |row: &&Row| {
+        let label = name.map(|name| cell(row, name).to_lowercase()).unwrap_or_default();
+        row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1
+            && columns.iter().any(|column| Number::split(&cell(row, column.index)).is_some())
+            && !["total", "totals", "grand total", "subtotal", "sum", "average", "mean"]
+                .contains(&label.trim_end_matches(':'))
+    };
+    let rows: Vec<&Row> = rows.iter().filter(is_motor).collect();
     if let Some(message) = fault_in(&columns, rows.len()) {
         let help = "name the columns `name`, `rated torque (Nm)`, `peak torque (Nm)`, `max speed (rpm)` and `inertia (kgcm2)`";
         loader.report(at(header, message).help(help));
@@ -205,19 +212,18 @@ fn read(file: FileId, loader: &mut Loader, notes: &mut Vec<String>) -> Vec<Entry
         .iter()
         .flat_map(|row| columns.iter().filter_map(|column| Some(row.cells.get(column.index)?.as_str())));
     let mark = sheet.decimal_mark(numbers);
-    // A row with one cell is the title of a group, or a footnote.
-    let motors = rows.iter().filter(|row| {
-        row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1 && row.cells != header.cells
-    });
     let entry = |row: &Row| {
-        let name = cell(row, name);
+        let name = name.map(|name| cell(row, name)).filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| {
+            format!("line {}", loader.sources.locate(Span::new(file, row.place.clone())).line)
+        });
         let values = values(row, header, &columns, mark, notes);
         values
             .map_err(|why| loader.report(at(row, format!("motor `{name}`: {why}"))))
             .ok()
             .map(|values| Entry { name, values })
     };
-    motors.filter_map(entry).collect()
+    rows.into_iter().filter_map(entry).collect()
 }
 
 fn fault_in(columns: &[Column], rows: usize) -> Option<String> {

@@ -36,8 +36,8 @@ impl SizingReport {
             let window = self.from..self.to;
             let duty = match drive.motor {
                 Some(_) => {
-                    "At the motor: <b class=\"duty\">the duty</b> under <b class=\"peak\">the peak curve</b>, \
-                            and its RMS (dot) under <b class=\"rated\">the rated curve</b>"
+                    "At the motor: <b class=\"duty\">every step</b> against <b class=\"peak\">peak</b>, \
+                            and the RMS (dot) against <b class=\"rated\">rated</b>"
                 }
                 None => "At the joint: <b class=\"duty\">the duty</b>",
             };

@@ -22,6 +22,7 @@ pub use self::catalogue::Catalogue;
 pub(crate) use self::motor::{Motor, MotorSpec};
 pub use self::report::*;
 pub use self::tables::{Table, figure};
+pub(crate) use self::tally::Meter;
 use self::tally::{Sample, Tally};
 pub use self::window::Window;
 use self::window::{Totals, Waiting};

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::charts::Charts;
 use super::motor::{Flow, Motor};
 use super::report::{DriveReport, Load, MotorReport, Verdict};
@@ -25,8 +27,8 @@ pub(super) struct Sample {
     pub inertia: f64,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Meter {
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Meter {
     peak: f64,
     squares: f64,
     steps: f64,
@@ -38,6 +40,12 @@ impl Meter {
         self.peak = self.peak.max(value.abs());
         self.squares += value * value;
         self.steps += 1.0;
+    }
+
+    pub fn merge(&mut self, other: Meter) {
+        self.peak = self.peak.max(other.peak);
+        self.squares += other.squares;
+        self.steps += other.steps;
     }
 
     pub fn load(&self) -> Load {
@@ -153,7 +161,7 @@ impl Tally {
             warnings.push(format!(
                 "`{id}` stalls at its `max_effort`, first at {} s: its figures are what it gave, not what the motion needs. \
                  Remove `max_effort` to find that, or add `may_stall: true` if it is meant to press",
-                super::figure(self.first_stall)
+                self.first_stall
             ));
         }
         if self.steps_since_peak >= BLOW_STEPS
@@ -164,7 +172,7 @@ impl Tally {
             warnings.push(format!(
                 "the peak of `{id}` at {} s is a blow of a few steps, so its height depends on the step: \
                  give the contact its real stiffness with `soft:`, or leave it out with --from",
-                super::figure(self.peak_time)
+                self.peak_time
             ));
         }
         if let Some(margins) = motor.as_ref().filter(|motor| motor.fits.is_some()).map(|motor| motor.margins)

@@ -9,7 +9,8 @@ use crate::{Signal, Simulation};
 
 const LISTED_JUMPS: usize = 100;
 
-/// The steps that end after `from` and no later than `to`; if the two are equal, the one that ends there.
+/// The steps that end after `from` and no later than `to`; if the two are equal, the one that ends there,
+/// jump or not.
 #[derive(Clone)]
 pub struct Window {
     pub from: Time,
@@ -135,8 +136,13 @@ impl Totals {
         for pending in self.pending.iter_mut().filter(|pending| pending.jump.from < step.end) {
             figures.list(pending, &drives[pending.drive], &step.drives[pending.drive]);
         }
+        let is_one_step = self.window.from == self.window.to;
         let is_jolted = |mechanism: usize| {
-            self.pending.iter().any(|it| it.jump.from < step.end && drives[it.drive].mechanism == mechanism)
+            !is_one_step
+                && self
+                    .pending
+                    .iter()
+                    .any(|it| it.jump.from < step.end && drives[it.drive].mechanism == mechanism)
         };
         for ((drive, sample), tally) in drives.iter().zip(&step.drives).zip(&mut figures.tallies) {
             tally.add_inertia(sample);
@@ -190,7 +196,7 @@ impl Totals {
             let message = format!("every step in the window is a jump in speed for `{}`{effort}", drive.id);
             return Err(empty(message, "widen the window, or ramp the speed"));
         }
-        if figures.jump_count > 0 {
+        if figures.jump_count > 0 && self.window.from != self.window.to {
             let (first, more) = (&figures.jumps[0], figures.jump_count - 1);
             let more = if more > 0 { format!(", and there are {more} more jumps") } else { String::new() };
             warnings.push(format!(

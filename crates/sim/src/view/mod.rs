@@ -21,7 +21,7 @@ use crate::signals::Slot;
 use crate::{Change, Kind, Model, Signal, Simulation, Stopped, Value};
 
 const PAINTERS: &[fn(&Model, &mut View)] =
-    &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::process::draw];
+    &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::mechanics::draw_drives, crate::process::draw];
 
 /// All of a machine's looks that do not change while it runs.
 #[derive(Default, Serialize)]

@@ -40,7 +40,7 @@ fn the_smallest_motor_that_fits_comes_first_or_with_prices_the_cheapest() {
 #[test]
 fn a_catalogue_reads_the_same_however_a_spreadsheet_saves_it() {
     let german = "\u{feff}sep=;\r\nServo motors 2027;;;;\r\n\r\nModel;Rated torque [N·m];Peak Torque (Nm);Max. speed (min⁻¹);Rotor inertia (×10⁻⁴ kg·m²);Note\r\n\
-                  big;2,5;7;3.000;2;\"a; b\"\r\n;;;;;\r\nsmall;0,5;1,5;3.000;0,1;\r\nright;1,25;4;3.000;1;\r\n";
+                  big;2,5;7;3.000;2;\"a; b\"\r\n;;;;;\r\nsmall;0,5;1,5;3.000;0,1;\r\nright;1,25;4;3.000;1;\r\nTotal;4,25;12,5;9.000;3,1;\r\n";
     let with_unit_row = "Part\tRatedTorque\tPeakTorque\tMaxSpeed\n\tNcm\tNcm\trpm\nbig\t250\t700\t3 000\nsmall\t50\t150\t3 000\nright\t125\t400\t3 000";
     let utf16: Vec<u8> =
         format!("\u{feff}{with_unit_row}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -50,6 +50,29 @@ fn imposed_poses_are_the_same_bits_with_and_without_parts() {
 }
 
 #[test]
+fn an_arm_that_is_solved_needs_the_efforts_of_one_that_is_only_imposed() {
+    // A trace of air drag sends the second arm through the solver.
+    let arm = |drag: f64| {
+        start(&format!(
+            "physics:
+  bodies:
+    - {{id: a, half: [0.3, 0.05, 0.1], pos: [0.3, 0, 0.1], rot: [0.2, 0.1, 0], mass: 4, damping: {{linear: {drag}}}}}
+    - {{id: b, half: [0.1, 0.02, 0.05], pos: [0.9, 0.3, 0], mass: 2}}
+    - {{id: c, half: [0.1, 0.02, 0.05], pos: [1.3, 0.6, 0.2], mass: 1}}
+  constraints:
+    - {{id: ja, type: hinge, body: a, anchor: [0, 0, 0], axis: [0, 1, 1], friction: 2, spring: {{stiffness: 3, damping: 1}}}}
+    - {{id: jb, type: slider, body: a, body2: b, axis: [1, 0.2, 0]}}
+    - {{id: jc, type: hinge, body: c, body2: b, anchor: [1.1, 0.5, 0], axis: [1, 0, 1]}}
+  drives: [{{id: da, joint: ja, speed: 3}}, {{id: db, joint: jb, {SWAY}}}, {{id: dc, joint: jc, speed: {{sine: {{amplitude: 5, hz: 2}}}}}}]"
+        ))
+    };
+    let [mut imposed, mut solved] = [0.0, 1e-12].map(arm);
+    for signal in ["da.effort", "db.effort", "dc.effort", "ja.radial", "jb.moment", "jc.axial"] {
+        assert_near(imposed.until("0.3s").get(signal), solved.until("0.3s").get(signal), 1e-6);
+    }
+}
+
+#[test]
 fn a_weak_drive_is_dragged_down_at_the_force_that_it_lacks() {
     let mut run = start(&table(UP, "position: 0, max_effort: 50", ""));
     assert_near(run.until("1s").get("d.velocity"), -(G - 5.0), 1e-3);
@@ -133,7 +156,7 @@ fn imposed_motion_into_a_wall_is_named() {
     let wall = "{id: wall, kind: static, half: [0.1, 1, 1], pos: [0.7, 0, 0]}";
     let warnings = start(&table(ALONG, "speed: 0.2", wall)).until("0.7s").report().warnings;
     assert!(
-        warnings.iter().any(|text| text.contains("`d` crushes") && text.contains("`wall`")),
+        warnings.iter().any(|text| text.contains("`d` drives `table` into") && text.contains("`wall`")),
         "{warnings:?}"
     );
 }

@@ -10,7 +10,7 @@ fn controller(drive: &str, body: &str) -> Simulation {
     let program = format!(
         "VAR_GLOBAL x, y : AXIS_REF; END_VAR
          PROGRAM P
-         VAR t : INT := -1; off : BOOL; px, py : MC_Power; home : MC_Home; go, go2 : MC_MoveAbsolute; by : MC_MoveRelative;
+         VAR t : INT := -1; off : BOOL; px, py : MC_Power; home : MC_Home; go, go2 : MC_MoveAbsolute; jog : MC_MoveRelative;
              run : MC_MoveVelocity; halt : MC_Halt; stop : MC_Stop; reset : MC_Reset; gear : MC_GearIn;
              state : MC_ReadStatus; place : MC_ReadActualPosition; END_VAR
          t := t + 1;
@@ -45,8 +45,8 @@ fn a_move_takes_the_time_and_the_force_that_its_limits_give() {
 
 #[test]
 fn done_shows_for_one_scan_if_execute_has_fallen() {
-    let mut run = controller("", &format!("by(Axis := x, Execute := t = 0, Distance := -20, {LIMITS});"));
-    let scans: f64 = (1..100).map(|scan| run.until(&format!("{scan}0ms")).get("P.by.Done")).sum();
+    let mut run = controller("", &format!("jog(Axis := x, Execute := t = 0, Distance := -20, {LIMITS});"));
+    let scans: f64 = (1..100).map(|scan| run.until(&format!("{scan}0ms")).get("P.jog.Done")).sum();
     assert_eq!((scans, run.get("table.y")), (1.0, -0.02));
 }
 

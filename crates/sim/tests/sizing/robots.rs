@@ -55,6 +55,13 @@ fn a_boom_that_starts_upright_takes_its_inertia_times_its_acceleration() {
 }
 
 #[test]
+fn a_robot_starts_where_its_imposed_motion_does() {
+    let mut run = start_files(&[("scene.yaml", &scene("", "position: -90 deg")), ("pkg/urdf/r.urdf", BOOM)]);
+    assert_near(run.get("r.tool.y"), 3.0, 1e-12);
+    assert!(run.until("10ms").get("d.peak") < 1e-9 && run.report().warnings.is_empty());
+}
+
+#[test]
 fn a_mimic_joint_follows_its_leader_and_loads_it() {
     let urdf = BOOM.replace(
         r#""b" type="fixed">"#,

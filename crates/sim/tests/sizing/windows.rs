@@ -1,6 +1,6 @@
 use twinstep_sim::sizing::NoFigures;
 
-use crate::scenes::start;
+use crate::scenes::{ByName, start};
 use crate::{G, assert_near, size, table, try_size, window};
 
 #[test]
@@ -16,6 +16,12 @@ fn the_corners_of_a_position_table_are_reported_and_left_out() {
     assert_eq!(report.jumps.iter().map(|jump| jump.time).collect::<Vec<_>>(), [0.2, 0.7]);
     assert_near(report.drives[0].peak, 10.0 * G, 1e-6);
     assert!(report.jumps[0].effort > 9000.0 && report.warnings[0].contains("`d` jumps at 0.2 s"));
+    let mut run = start(&scene);
+    ["d.peak", "d.rms"]
+        .into_iter()
+        .for_each(|signal| assert_near(run.until("1s").get(signal), 10.0 * G, 1e-6));
+    // One step that is asked for by itself is shown, jump or not: m (g + Δv / h).
+    assert_near(size(&scene, "0.201s", "0.201s").drives[0].peak, 10.0 * (G + 0.5 / 0.5005 / 1e-3), 1e-6);
     assert_eq!(size(&scene, "0.3s", "0.6s").jump_count, 0);
 }
 

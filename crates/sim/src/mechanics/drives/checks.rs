@@ -135,8 +135,8 @@ impl Drives {
     }
 }
 
-/// A hard contact of a carried body that has been pressed far beyond its give.
-#[cold]
+/// A hard contact of a carried body that has been pressed far beyond its give. Against what is fixed it may
+/// bear no force at all, since neither side can yield.
 pub(super) fn find_crush(
     drive: &Drive,
     engine: &twinstep_mech::Model,
@@ -149,8 +149,11 @@ pub(super) fn find_crush(
         let deep = (0.02 * forms[0].size.min(forms[1].size)).min(2e-3);
         pair.manifolds.iter().any(|manifold| {
             (0..2).all(|side| forms[side].collider_of(manifold.pieces[side]).material.soft.is_none())
-                && manifold.points().iter().any(|point| point.force > 0.0 && point.gap < -deep)
+                && manifold.points().iter().any(|point| point.gap < -deep)
         })
     })?;
-    Some(Crush { time, bodies: [pair.a, pair.b] })
+    Some(Crush {
+        time,
+        bodies: if drive.carried.contains(&pair.a) { [pair.a, pair.b] } else { [pair.b, pair.a] },
+    })
 }

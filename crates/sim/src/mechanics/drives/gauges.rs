@@ -1,11 +1,13 @@
 //! What can be measured on drives and joints after a step.
 
-use indexmap::IndexMap;
+use std::collections::BTreeSet;
+
 use twinstep_base::Time;
-use twinstep_mech::{BodyId, JointId, JointKind, Spatial, Vec3};
+use twinstep_mech::{JointId, JointKind, Spatial, Vec3};
 
 use super::{Drive, Jump};
 use crate::mechanics::{Model, State};
+use crate::sizing::Load;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gauges<'a> {
@@ -48,6 +50,10 @@ impl<'a> Gauges<'a> {
         self.joint(drive).effort
     }
 
+    pub fn load_so_far(&self, drive: usize) -> Load {
+        self.state.drives[drive].running.load()
+    }
+
     #[inline]
     pub fn is_stalled(&self, drive: usize) -> bool {
         self.joint(drive).is_stalled
@@ -56,18 +62,18 @@ impl<'a> Gauges<'a> {
     /// The size of all contact and grip forces on what it carries. Those within it cancel.
     #[inline]
     pub fn ext_load(&self, drive: usize) -> f64 {
-        let force = |&body: &BodyId| self.state.engine.outside_force(&self.model.engine, body);
-        self.drives()[drive].carried.iter().map(force).sum::<Vec3>().length()
+        let (engine, carried) = (&self.state.engine, &self.drives()[drive].carried);
+        if engine.ties().next().is_none()
+            && carried.iter().all(|&body| engine.pairs_of(body).next().is_none())
+        {
+            return 0.0;
+        }
+        carried.iter().map(|&body| engine.outside_force(&self.model.engine, body)).sum::<Vec3>().length()
     }
 
     #[inline]
     pub fn last_jump(&self, drive: usize) -> Option<Jump> {
-        let (jump, drive) = (self.state.drives[drive].progress.last_jump?, &self.drives()[drive]);
-        // The rest of a loop catches up a step later.
-        let lasts_longer = self.model.drives.mechanisms[drive.mechanism].has_loop();
-        drive
-            .is_imposed()
-            .then(|| Jump { to: jump.to + self.step().filter(|_| lasts_longer).unwrap_or_default(), ..jump })
+        self.state.drives[drive].last_jump
     }
 
     /// The force across the axis, the force along it, and the moment, without what the joint leaves free.
@@ -75,12 +81,7 @@ impl<'a> Gauges<'a> {
     pub fn bearing_loads(&self, id: JointId) -> [f64; 3] {
         let (joint, engine) = (self.model.engine.joint(id), &self.state.engine);
         let Spatial { angular: moment, linear: force } = engine.joint(id).reaction;
-        let turned =
-            |axis: Vec3| {
-                joint.def.body2.map_or(joint.frame2.rotation, |body| {
-                    engine.body(body).pose.rotation * joint.frame2.rotation
-                }) * axis
-            };
+        let turned = |axis: Vec3| engine.body(joint.def.body).pose.rotation * (joint.frame.rotation * axis);
         let across = |load: Vec3, axis: Vec3| load.cross(axis).length();
         match joint.def.kind {
             JointKind::Hinge { axis } => {
@@ -103,12 +104,11 @@ impl<'a> Gauges<'a> {
             let others = self.drives().iter().filter(|other| other.mechanism == own.mechanism);
             others.for_each(|other| _ = posed.drive(other.joint, 0.0));
         }
-        let mut moving: IndexMap<BodyId, Spatial> =
-            mechanism.bodies.iter().copied().zip(posed.body_motions()).collect();
-        let (mut energy, mut next) = (0.0, 0);
-        while let Some((&id, &motion)) = moving.get_index(next) {
+        let mut moving: Vec<_> = mechanism.bodies.iter().copied().zip(posed.body_motions()).collect();
+        let (mut riders, mut energy, mut next) = (BTreeSet::new(), 0.0, 0);
+        while let Some(&(id, motion)) = moving.get(next) {
             next += 1;
-            if motion.speed_within(1.0) < 1e-12 {
+            if motion.dot(motion) < 1e-24 {
                 continue;
             }
             let body = engine.body(id);
@@ -126,8 +126,11 @@ impl<'a> Gauges<'a> {
                 }
             });
             for other in pressing.map(|pair| pair.other(id)).chain(gripped) {
-                if engine.body(other).is_dynamic() && self.model.engine.joints_at(other).is_empty() {
-                    moving.entry(other).or_insert(motion);
+                if engine.body(other).is_dynamic()
+                    && self.model.engine.joints_at(other).is_empty()
+                    && riders.insert(other)
+                {
+                    moving.push((other, motion));
                 }
             }
         }

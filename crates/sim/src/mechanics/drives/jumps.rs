@@ -9,7 +9,7 @@ use crate::sizing::figure;
 
 /// Smaller changes of position and speed are rounding.
 const LEAST_STEP: f64 = 1e-8;
-pub(super) const LEAST_JUMP: f64 = 1e-5;
+const LEAST_JUMP: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Jump {

@@ -4,10 +4,12 @@ mod checks;
 mod gauges;
 mod jumps;
 mod mechanism;
+mod running;
 mod signals;
 mod source;
 mod spec;
 mod track;
+mod view;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Fault, Span, Time};
@@ -17,14 +19,17 @@ pub(crate) use self::gauges::Gauges;
 pub(crate) use self::jumps::Jump;
 use self::mechanism::{Graph, Mechanism};
 pub(crate) use self::signals::Probe;
-use self::source::{Progress, Source};
+use self::source::{Progress, Source, Step};
 pub(crate) use self::spec::DriveSpec;
+pub(crate) use self::view::draw;
 use super::{Builder, Item, Joint, Model};
 use crate::load::{Ids, Loader};
 use crate::motion::Feedback;
 use crate::signals::Slot;
 use crate::sizing::Motor;
 use crate::state;
+
+const CRUSH_CHECK_STEPS: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mode {
@@ -77,8 +82,10 @@ pub(crate) struct Drives {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct DriveState {
     progress: Progress,
+    running: running::Running,
     /// The lowest effort since the motion was last checked.
     calm_effort: f64,
+    last_jump: Option<Jump>,
     first_step: Option<Jump>,
     crush: Option<checks::Crush>,
 }
@@ -132,8 +139,14 @@ impl Drives {
 
     pub fn start(&self, engine: &twinstep_mech::State) -> Vec<DriveState> {
         let progress = |drive: &Drive| Progress::new(drive, engine.joint(drive.joint).velocity);
-        let state =
-            |drive| DriveState { progress: progress(drive), calm_effort: 0.0, first_step: None, crush: None };
+        let state = |drive| DriveState {
+            progress: progress(drive),
+            running: Default::default(),
+            calm_effort: 0.0,
+            last_jump: None,
+            first_step: None,
+            crush: None,
+        };
         self.list.iter().map(state).collect()
     }
 
@@ -145,8 +158,24 @@ impl Drives {
         })
     }
 
+    #[cold]
+    fn note_jump(&self, index: usize, mut jump: Jump, step: Time, states: &mut [DriveState]) {
+        let (mechanism, own) = (self.list[index].mechanism, &mut states[index]);
+        if self.mechanisms[mechanism].has_loop() {
+            // The rest of a loop takes a few steps to catch up.
+            jump.to += step * 3;
+        }
+        // A signal's jump is seen twice.
+        if let Some(last) = own.last_jump.filter(|last| last.to > jump.from && last.is_step == jump.is_step) {
+            jump = Jump { from: last.from, to: last.to.max(jump.to), ..jump };
+        }
+        (own.last_jump, own.first_step) = (Some(jump), own.first_step.or(jump.is_step.then_some(jump)));
+        let jolted = self.list.iter().zip(states).filter(|(drive, _)| drive.mechanism == mechanism);
+        jolted.for_each(|(_, state)| state.running.skip_jump(jump.to));
+    }
+
     pub fn warnings(&self, model: &Model, states: &[DriveState]) -> Vec<String> {
-        let mut warnings = vec![];
+        let (mut warnings, mut crushed) = (vec![], indexmap::IndexSet::new());
         for (drive, state) in self.list.iter().zip(states) {
             warnings.extend(state.first_step.map(|step| match step.from {
                 Time::ZERO => format!(
@@ -155,10 +184,10 @@ impl Drives {
                 ),
                 _ => format!("{}; {}", step.describe(drive), Jump::STEP_HELP),
             }));
-            warnings.extend(state.crush.map(|crush| {
+            warnings.extend(state.crush.filter(|crush| crushed.insert(crush.bodies)).map(|crush| {
                 let [a, b] = crush.bodies.map(|body| model.name_of(body));
                 format!(
-                    "at {} s `{}` crushes {a} into {b}. Its motion is imposed, so its effort has no bound: \
+                    "at {} s `{}` drives {a} into {b}. Its motion is imposed, so its effort there means nothing: \
                      keep them clear, or give it a `max_effort`",
                     crush.time.seconds(),
                     drive.id
@@ -207,7 +236,8 @@ pub(crate) fn connect(model: &mut crate::Model, loader: &mut Loader) {
                     }
                 }
             }
-            Source::Effort(_) | Source::Track(_) => {}
+            Source::Track(track, turn) => *turn = track.turn(step.seconds()),
+            Source::Effort(_) => {}
         }
     }
     model.mechanics.drives.list = list;
@@ -222,23 +252,25 @@ fn scan_of(project: &twinstep_st::Project, slot: Slot) -> Option<Time> {
 /// Before a step: tells each joint what to do in it.
 #[inline]
 pub(super) fn command(model: &crate::Model, state: &mut state::State) -> Result<(), Fault> {
-    let (own, step) = (&model.mechanics, model.mechanics.step.unwrap_or_default());
-    for (index, drive) in own.drives.list.iter().enumerate() {
-        let mut progress = state.mechanics.drives[index].progress;
-        let target = progress.advance(drive, model, state, step)?;
-        let now = &mut state.mechanics.drives[index];
-        now.progress = progress;
-        if drive.is_imposed() {
-            drive.check_limits(own, progress.set.position)?;
-            now.first_step = now.first_step.or(progress.last_jump.filter(|jump| jump.is_step));
-        }
-        state.mechanics.engine.set_drive(
-            &own.engine,
-            drive.joint,
-            twinstep_mech::Drive { target, max_effort: drive.max_effort },
-        );
+    let own = &model.mechanics;
+    if own.drives.list.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    // They read the rest of the State while they change.
+    let mut states = std::mem::take(&mut state.mechanics.drives);
+    let step = Step::new(state.clock, own.step.unwrap_or_default(), state.mechanics.engine.counts.steps);
+    let outcome = own.drives.list.iter().enumerate().try_for_each(|(index, drive)| {
+        let (target, jump) = states[index].progress.advance(drive, model, state, &step)?;
+        if drive.is_imposed() {
+            drive.check_limits(own, states[index].progress.set.position)?;
+            jump.into_iter().for_each(|jump| own.drives.note_jump(index, jump, step.length, &mut states));
+        }
+        let command = twinstep_mech::Drive { target, max_effort: drive.max_effort };
+        state.mechanics.engine.set_drive(&own.engine, drive.joint, command);
+        Ok(())
+    });
+    state.mechanics.drives = states;
+    outcome
 }
 
 /// After a step: tells the axes how their drives did, and looks into an imposed effort that climbs.
@@ -259,10 +291,14 @@ pub(super) fn review(model: &crate::Model, state: &mut state::State) -> Result<(
             state.motion.feed_back(index, feedback);
         }
         let effort = joint.effort.abs();
+        now.running.add(effort, state.clock, own.drives.jump_delay);
         if drive.is_imposed() && effort > 1.5 * now.calm_effort + 1e-6 {
             now.calm_effort = effort;
             own.drives.check_motion(drive, own, engine)?;
-            now.crush = now.crush.or_else(|| checks::find_crush(drive, &own.engine, engine, state.clock));
+        }
+        if engine.counts.steps.is_multiple_of(CRUSH_CHECK_STEPS) && drive.is_imposed() && now.crush.is_none()
+        {
+            now.crush = checks::find_crush(drive, &own.engine, engine, state.clock);
         }
         now.calm_effort = now.calm_effort.min(effort);
     }

@@ -15,7 +15,7 @@ pub(crate) enum Probe {
     Load(Item, u8),
 }
 
-const OF_DRIVE: [&str; 5] = ["position", "velocity", "effort", "ext_load", "stalled"];
+const OF_DRIVE: [&str; 7] = ["position", "velocity", "effort", "ext_load", "peak", "rms", "stalled"];
 
 fn fields_of(item: Item) -> &'static [&'static str] {
     match item {
@@ -55,6 +55,8 @@ impl Probe {
             Probe::Drive(drive, 1) => gauges.motion(drive as usize).1,
             Probe::Drive(drive, 2) => gauges.effort(drive as usize),
             Probe::Drive(drive, 3) => gauges.ext_load(drive as usize),
+            Probe::Drive(drive, 4) => gauges.load_so_far(drive as usize).peak,
+            Probe::Drive(drive, 5) => gauges.load_so_far(drive as usize).rms,
             Probe::Drive(drive, _) => f64::from(gauges.is_stalled(drive as usize)),
             Probe::Load(Item::Joint(joint), field) => gauges.bearing_loads(joint)[usize::from(field)],
             Probe::Load(Item::Body(body), _) => {

@@ -15,7 +15,8 @@ use crate::{Model, state};
 #[derive(Clone, Debug)]
 pub(super) enum Source {
     Effort(Operand),
-    Track(Track),
+    /// With [`Track::turn`].
+    Track(Track, Option<(f64, f64)>),
     Sampled(Sampled),
     /// `unit` is the size of the axis's unit, in m or rad.
     Axis {
@@ -41,6 +42,31 @@ impl Sampled {
     }
 }
 
+/// The step in hand, and its start, end and length in seconds.
+pub(super) struct Step {
+    now: Time,
+    pub length: Time,
+    start: f64,
+    end: f64,
+    seconds: f64,
+    /// Whether waves are worked out anew, so that rounding does not gather.
+    is_anchor: bool,
+}
+
+impl Step {
+    #[inline]
+    pub fn new(now: Time, length: Time, number: u64) -> Step {
+        Step {
+            now,
+            length,
+            start: now.seconds(),
+            end: (now + length).seconds(),
+            seconds: length.seconds(),
+            is_anchor: number.is_multiple_of(32),
+        }
+    }
+}
+
 /// How far a drive has got.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
@@ -50,7 +76,6 @@ pub(super) struct Progress {
     samples: [f64; 2],
     piece: Motion,
     changes: Changes,
-    pub last_jump: Option<Jump>,
 }
 
 impl Progress {
@@ -60,93 +85,80 @@ impl Progress {
         Progress { set, samples, ..Progress::default() }
     }
 
-    fn note(&mut self, jump: Jump) {
-        self.last_jump = Some(match self.last_jump {
-            // A signal's jump is seen twice.
-            Some(last) if last.to > jump.from && last.is_step == jump.is_step => {
-                Jump { from: last.from, to: last.to.max(jump.to), ..jump }
-            }
-            _ => jump,
-        });
-    }
-
-    /// What the joint is to do from `now` for one `step`.
+    /// What the joint is to do in this step, and any jump that has come to light.
     #[inline]
     pub fn advance(
         &mut self,
         drive: &Drive,
         model: &Model,
         state: &state::State,
-        step: Time,
-    ) -> Result<Target, Fault> {
-        let (now, later, length) = (state.clock, state.clock + step, step.seconds());
-        let (from, to, is_straight) = match &drive.source {
+        step: &Step,
+    ) -> Result<(Target, Option<Jump>), Fault> {
+        let (now, mut jump, mut is_straight) = (step.now, None, false);
+        let (from, to) = match &drive.source {
             Source::Effort(operand) => {
                 // Just short of the end, so that a table's jump falls in the step that it starts.
-                let [first, last] = [now.seconds(), later.seconds() - 1e-6 * length];
-                return Ok(Target::Effort(Path::line(
-                    operand.at(model, state, first)?,
-                    operand.at(model, state, last)?,
-                )));
+                let last = operand.at(model, state, step.end - 1e-6 * step.seconds)?;
+                return Ok((Target::Effort(Path::line(operand.at(model, state, step.start)?, last)), None));
             }
-            Source::Track(track) => self.along(track, now, step),
+            Source::Track(track, turn) => {
+                let (breaks, mut from) = (track.breaks(step.start, step.end), self.set);
+                if now == Time::ZERO || !breaks.is_empty() {
+                    (from, jump, is_straight) = self.break_off(track, breaks, step);
+                }
+                (from, track.next(from, (step.start, step.end), turn.filter(|_| !step.is_anchor)))
+            }
             Source::Sampled(sampled) => {
-                let since = if sampled.period == step {
+                let since = if sampled.period == step.length {
                     Time::ZERO
                 } else {
                     now - sampled.period * now.div_floor(sampled.period)
                 };
                 if since == Time::ZERO {
-                    self.sample(drive.mode, sampled, state.get_finite(model, sampled.port)?, now, step);
+                    jump = self.sample(drive.mode, sampled, state.get_finite(model, sampled.port)?, step);
                 }
                 (
                     self.piece.after(since.seconds(), 0.0),
-                    self.piece.after((since + step).seconds(), 0.0),
-                    false,
+                    self.piece.after((since + step.length).seconds(), 0.0),
                 )
             }
             &Source::Axis { index, unit, .. } => {
-                let [from, to] =
-                    [now, later].map(|time| Motion::default().plus(unit, state.motion.at(index, time)));
-                (from, to, false)
+                let at = |time| Motion::default().plus(unit, state.motion.at(index, time));
+                (at(now), at(now + step.length))
             }
         };
         self.set = to;
         if drive.mode == Mode::Speed && !drive.is_imposed() {
-            return Ok(Target::Speed(Path::line(from.velocity, to.velocity)));
+            return Ok((Target::Speed(Path::line(from.velocity, to.velocity)), None));
         }
         let (start, end) = (from.position - drive.start, to.position - drive.start);
-        let (rise, first, last) = (end - start, from.velocity * length, to.velocity * length);
-        Ok(Target::Position(match is_straight {
+        let (rise, first, last) = (end - start, from.velocity * step.seconds, to.velocity * step.seconds);
+        let path = match is_straight {
             true => Path::line(start, end),
             // Hermite's cubic, so that the speed is continuous from step to step.
             false => Path([start, first, 3.0 * rise - 2.0 * first - last, first + last - 2.0 * rise]),
-        }))
+        };
+        Ok((Target::Position(path), jump))
     }
 
-    /// The motion at both ends of a step, and whether the track breaks between them.
-    #[inline]
-    fn along(&mut self, track: &Track, now: Time, step: Time) -> (Motion, Motion, bool) {
-        let (start, end) = (now.seconds(), (now + step).seconds());
-        let (breaks, mut from, mut is_broken) = (track.breaks(start, end), self.set, false);
-        if now == Time::ZERO || breaks.first() == Some(&start) {
-            from = track.at(start, true);
-            Jump::between(self.set, from, now, step).into_iter().for_each(|jump| self.note(jump));
-        }
-        for &time in breaks.iter().filter(|&&time| time > start) {
-            if let Some(jump) = Jump::between(track.at(time, false), track.at(time, true), now, step) {
-                self.note(Jump { to: now + step * 2, ..jump });
-                is_broken = true;
-            }
-        }
-        (from, track.at(end, false), is_broken)
+    /// The motion at the start of a step in which a track may break, the jump, and whether that is inside the step.
+    #[cold]
+    fn break_off(&self, track: &Track, breaks: &[f64], step: &Step) -> (Motion, Option<Jump>, bool) {
+        let from = track.at(step.start, true);
+        let inside = breaks.iter().filter(|&&time| time > step.start).filter_map(|&time| {
+            let jump = Jump::between(track.at(time, false), track.at(time, true), step.now, step.length)?;
+            Some(Jump { to: step.now + step.length * 2, ..jump })
+        });
+        let at_start = Jump::between(self.set, from, step.now, step.length);
+        let worst = at_start.into_iter().chain(inside.clone()).max_by_key(|jump| (jump.is_step, jump.to));
+        (from, worst, inside.count() > 0)
     }
 
     /// Takes a new value of a signal.
     ///
     /// Straight lines between a task's positions would jump in speed at every scan, and any smooth curve through
     /// them overshoots. A quadratic B-spline does neither: its acceleration is exactly their second difference.
-    fn sample(&mut self, mode: Mode, sampled: &Sampled, new: f64, now: Time, step: Time) {
+    fn sample(&mut self, mode: Mode, sampled: &Sampled, new: f64, step: &Step) -> Option<Jump> {
         let ([older, old], period) = (self.samples, sampled.period.seconds());
         self.samples = [old, new];
         let (before, after, scale) = match mode {
@@ -163,9 +175,8 @@ impl Progress {
             false => Motion { position, velocity: after, acceleration: 0.0 },
         };
         // A REAL has seven digits.
-        if let Some(jump) = self.changes.push(after - before, 1e-6 * scale.abs(), now, sampled.period) {
-            // Half a substep of an acceleration shows in the step after it.
-            self.note(Jump { to: if sampled.is_from_task { jump.to + step } else { jump.to }, ..jump });
-        }
+        let jump = self.changes.push(after - before, 1e-6 * scale.abs(), step.now, sampled.period)?;
+        // Half a substep of an acceleration shows in the step after it.
+        Some(Jump { to: if sampled.is_from_task { jump.to + step.length } else { jump.to }, ..jump })
     }
 }

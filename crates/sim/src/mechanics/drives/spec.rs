@@ -24,7 +24,7 @@ pub(crate) struct DriveSpec {
     /// Starts the names of its signals.
     pub id: Id,
     /// A hinge or a slider: the id of a constraint, or `ROBOT.JOINT`.
-    joint: Id,
+    pub joint: Id,
     /// Where the joint is to be. A value from a task is followed smoothly, half a scan behind.
     position: Option<Spanned<OperandSpec>>,
     /// How fast it is to move. A value from a task is reached by the end of its scan.
@@ -48,6 +48,15 @@ pub(crate) struct DriveSpec {
 }
 
 impl DriveSpec {
+    /// The position that it imposes at time 0, if that is known before the run.
+    pub fn first_position(&self, dimension: Dimension, loader: &mut Loader) -> Option<f64> {
+        let position = self.position.filter(|_| self.max_effort.is_none())?;
+        match motion(Mode::Position, loader.operand(position.value, dimension), 0.0) {
+            Source::Track(track, _) => Some(track.at(0.0, true).position),
+            _ => None,
+        }
+    }
+
     /// The mechanism and the bodies that it carries are filled in later.
     pub(super) fn build(&self, builder: &Builder, loader: &mut Loader) -> Option<Drive> {
         let (id, index) = (&self.id, builder.find_joint(&self.joint, loader)?);
@@ -123,7 +132,7 @@ impl DriveSpec {
 }
 
 fn motion(mode: Mode, operand: Operand, start: f64) -> Source {
-    Source::Track(match (operand, mode) {
+    let track = match (operand, mode) {
         (Operand::Signal(port), _) => return Source::Sampled(Sampled::new(port)),
         (Operand::Constant(value), Mode::Position) => Track::of_positions(&[(0.0, value)]),
         (Operand::Constant(value), _) => Track::of_speeds(&[(0.0, value)], start),
@@ -135,5 +144,6 @@ fn motion(mode: Mode, operand: Operand, start: f64) -> Source {
         (Operand::Sine { offset, amplitude, omega, phase }, _) => {
             Track::of_sine_speed([offset, amplitude, omega, phase], start)
         }
-    })
+    };
+    Source::Track(track, None)
 }

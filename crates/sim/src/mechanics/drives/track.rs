@@ -111,6 +111,30 @@ impl Track {
         }
     }
 
+    /// The motion at `time`, one step after `last`. A wave turns its last sine and cosine by the step's angle,
+    /// whose own are `turn`: far cheaper than a new sine, and as good if that is taken now and then.
+    #[inline]
+    pub fn next(&self, last: Motion, (start, time): (f64, f64), turn: Option<(f64, f64)>) -> Motion {
+        let (&Track::Wave { base, drift, omega, .. }, Some((sine, cosine))) = (self, turn) else {
+            return self.at(time, false);
+        };
+        let (swing, lead) = (last.position - base - drift * start, (last.velocity - drift) / omega);
+        let (swing, lead) = (swing * cosine + lead * sine, lead * cosine - swing * sine);
+        Motion {
+            position: base + drift * time + swing,
+            velocity: drift + lead * omega,
+            acceleration: -swing * omega * omega,
+        }
+    }
+
+    /// For [`Track::next`].
+    pub fn turn(&self, step: f64) -> Option<(f64, f64)> {
+        match *self {
+            Track::Wave { omega, .. } if omega != 0.0 => Some(math::sin_cos(omega * step)),
+            _ => None,
+        }
+    }
+
     /// The times from `from` until before `to` at which it may break.
     #[inline]
     pub fn breaks(&self, from: f64, to: f64) -> &[f64] {

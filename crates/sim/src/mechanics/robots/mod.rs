@@ -8,14 +8,13 @@ mod xml;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use twinstep_base::units::Dimension;
 use twinstep_base::{Diagnostic, Span};
 use twinstep_mech::{BodyKind, Coupling, JointId, JointKind};
 
 use self::tree::Placed;
 use self::urdf::{Kind, Urdf};
 use super::shapes::pose;
-use super::spec::Id;
+use super::spec::{Id, Spec};
 use super::{Body, BodyRef, Builder, Joint};
 use crate::load::Loader;
 use crate::scene::{Angle, Length, Written};
@@ -33,7 +32,8 @@ pub(super) struct RobotSpec {
     pos: Option<[Length; 3]>,
     /// A scaled axis, applied after the turn to Y-up.
     rot: Option<[Angle; 3]>,
-    /// The position at time 0 of joints, by their names in the file. Default: 0, or the nearest limit.
+    /// The position at time 0 of joints, by their names in the file. Default: where an imposed table or sine
+    /// starts, unless a constraint names the robot; else 0, or the nearest limit.
     #[serde(default)]
     start: IndexMap<Id, Spanned<Written>>,
     /// The folder of each `package://` name. Default: it is looked for above the file.
@@ -71,11 +71,33 @@ impl RobotSpec {
         Id { value: format!("{}.{name}", self.id), span }
     }
 
+    /// Where the drives want the joints at time 0, so that they need not step there. Constraints are written for
+    /// the pose that the scene gives, so a robot that has any stays in that.
+    fn driven_positions(&self, urdf: &Urdf, scene: &Spec, loader: &mut Loader) -> IndexMap<usize, f64> {
+        let prefix = format!("{}.", self.id).to_lowercase();
+        if scene
+            .constraints
+            .iter()
+            .flat_map(|constraint| constraint.bodies())
+            .any(|body| body.to_lowercase().starts_with(&prefix))
+        {
+            return IndexMap::new();
+        }
+        let driven = urdf.joints.iter().enumerate().filter_map(|(index, (name, joint))| {
+            let id = self.id_of(name, joint.span);
+            let drive = scene
+                .drives
+                .iter()
+                .find(|drive| drive.joint.eq_ignore_ascii_case(&id) && joint.has_axis())?;
+            let [low, high] = joint.limits.unwrap_or([-1e6, 1e6]);
+            Some((index, drive.first_position(joint.dimension(), loader)?.clamp(low, high)))
+        });
+        driven.collect()
+    }
+
     fn given_positions(&self, urdf: &Urdf, loader: &mut Loader) -> IndexMap<usize, f64> {
         let free = || {
-            urdf.joints.iter().enumerate().filter(|(_, (_, joint))| {
-                matches!(joint.kind, Kind::Hinge | Kind::Slider) && joint.mimic.is_none()
-            })
+            urdf.joints.iter().enumerate().filter(|(_, (_, joint))| joint.has_axis() && joint.mimic.is_none())
         };
         let given = self.start.iter().filter_map(|(name, written)| {
             let Some((index, (_, joint))) = free().find(|(_, (known, _))| **known == name.value) else {
@@ -86,10 +108,7 @@ impl RobotSpec {
                 loader.report(problem.at(name.span).suggest(name, free().map(|(_, (known, _))| known)));
                 return None;
             };
-            let position = loader.quantity(
-                written,
-                if joint.kind == Kind::Hinge { Dimension::Angle } else { Dimension::Length },
-            );
+            let position = loader.quantity(written, joint.dimension());
             let [low, high] = joint.limits.unwrap_or([-1e6, 1e6]);
             if position < low - 1e-9 || position > high + 1e-9 {
                 let problem = Diagnostic::error(format!("`{name}` starts past its limit")).at(written.span);
@@ -102,12 +121,13 @@ impl RobotSpec {
 }
 
 impl Builder {
-    pub(super) fn add_robot(&mut self, spec: &RobotSpec, loader: &mut Loader) -> Option<()> {
+    pub(super) fn add_robot(&mut self, spec: &RobotSpec, scene: &Spec, loader: &mut Loader) -> Option<()> {
         let file = loader.text(&spec.urdf)?;
         let read = urdf::read(loader.sources.text(file), file);
         let mut urdf =
             read.map_err(|problems| problems.into_iter().for_each(|problem| loader.report(problem))).ok()?;
-        let given = spec.given_positions(&urdf, loader);
+        let mut given = spec.driven_positions(&urdf, scene, loader);
+        given.extend(spec.given_positions(&urdf, loader));
         let positions = urdf.start_positions(&given).map_err(|problem| loader.report(problem)).ok()?;
         let placed = urdf.place(&positions).map_err(|problem| loader.report(problem)).ok()?;
         let mut problems = vec![];

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use twinstep_base::Diagnostic;
+use twinstep_base::units::Dimension;
 use twinstep_mech::{Mass, Mat3, Pose, rotation};
 
 use super::urdf::{Joint, Kind, Urdf};
@@ -28,8 +29,7 @@ impl Urdf {
                     let nearest = joint.limits.map_or(0.0, |[low, high]| 0f64.clamp(low, high));
                     return Ok(factor * given.get(&index).unwrap_or(&nearest) + offset);
                 };
-                let is_moving =
-                    |index: &usize| matches!(self.joints[*index].kind, Kind::Hinge | Kind::Slider);
+                let is_moving = |index: &usize| self.joints[*index].has_axis();
                 index = self.joints.get_index_of(name).filter(is_moving).ok_or_else(|| {
                     let problem =
                         Diagnostic::error(format!("there is no moving joint named `{name}` to mimic"));
@@ -121,7 +121,7 @@ impl Urdf {
                 }
                 Diagnostic::warning(format!("link `{name}` has a shape but no inertia, so it adds no load"))
                     .help("give it an <inertial>")
-            } else if moments.min_element() < -1e-6 * moments.max_element().abs() {
+            } else if moments.min_element() < -1e-6 * moments.max_element().abs() - 1e-12 * link.mass.mass {
                 Diagnostic::error(format!("link `{name}` has an impossible inertia"))
                     .help("one of its principal moments is negative")
             } else if whole.principal().1.min_element() < 1e-12 * whole.mass {
@@ -140,6 +140,15 @@ impl Urdf {
 }
 
 impl Joint {
+    pub fn has_axis(&self) -> bool {
+        matches!(self.kind, Kind::Hinge | Kind::Slider)
+    }
+
+    /// Of its position.
+    pub fn dimension(&self) -> Dimension {
+        if self.kind == Kind::Hinge { Dimension::Angle } else { Dimension::Length }
+    }
+
     fn travel(&self, position: f64) -> Pose {
         match self.kind {
             Kind::Hinge => Pose::from_rotation(rotation(self.axis * position)),
