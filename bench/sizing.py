@@ -51,7 +51,8 @@ def six_axis_arm(path: Path) -> Path:
         centre = f'<origin xyz="{length / 2} 0.01 0.005" rpy="0.1 0.05 0"/>'
         parts += [
             f'<link name="link{index}"><inertial>{centre}<mass value="{mass}"/>',
-            f'<inertia ixx="{along}" iyy="{across}" izz="{across}" ixy="0" ixz="0" iyz="0"/></inertial></link>',
+            f'<inertia ixx="{along}" iyy="{across}" izz="{across}" ixy="0" ixz="0" iyz="0"/>',
+            "</inertial></link>",
             f'<joint name="joint{index}" type="revolute"><origin xyz="{place}"/><axis xyz="{axis}"/>',
             f'<parent link="link{index - 1}"/><child link="link{index}"/>',
             '<limit lower="-3" upper="3" effort="500" velocity="10"/></joint>',

@@ -44,11 +44,11 @@
 
   <joint name="shoulder" type="revolute">
     <parent link="base"/><child link="inner_arm"/><origin xyz="0 0 0.5"/><axis xyz="0 0 1"/>
-    <limit lower="-2.3" upper="2.3" effort="120" velocity="7"/>
+    <limit lower="-2.3" upper="2.3" effort="200" velocity="9"/>
   </joint>
   <joint name="elbow" type="revolute">
     <parent link="inner_arm"/><child link="outer_arm"/><origin xyz="0.35 0 0.07"/><axis xyz="0 0 1"/>
-    <limit lower="-2.5" upper="2.5" effort="60" velocity="10"/>
+    <limit lower="-2.5" upper="2.5" effort="90" velocity="10"/>
   </joint>
   <joint name="plunge" type="prismatic">
     <parent link="outer_arm"/><child link="quill"/><origin xyz="0.3 0 0.05"/><axis xyz="0 0 1"/>

@@ -1,8 +1,10 @@
 //! From the coordinates of a tree to the poses and motions of its bodies.
 
-use crate::algebra::{Pose, Quat, Spatial, Vec3, renormalised, rotation};
+use twinstep_base::math;
+
+use crate::algebra::{Mat3, Pose, Quat, Spatial, Vec3, renormalised, rotation};
 use crate::model::{Link, Model, Tree, Turn};
-use crate::state::{Body, State, Target};
+use crate::state::{Body, Dof, State, Target};
 
 /// Calls `axis` with the motion that each coordinate of a link gives, told at the anchor, and returns the anchor.
 /// A ball joint's speeds are the child's spin in the joint's own axes.
@@ -30,7 +32,7 @@ pub(super) fn link_axes(
             axis(Spatial::angular(frame.rotation * second));
         }
         Turn::Any => {
-            let axes = crate::algebra::Mat3::from_quat(frame.rotation);
+            let axes = Mat3::from_quat(frame.rotation);
             (0..3).for_each(|index| axis(Spatial::angular(axes.col(index))));
         }
     }
@@ -51,48 +53,18 @@ pub(crate) fn move_tree(model: &Model, tree: &Tree, state: &mut State, h: f64) {
             // An imposed pose ends on the same bits however the step was divided.
             dof.position = path.at(1.0);
         }
-        let (slides, turns) = dofs.split_at(link.freedom.slides.len());
-        let (mut shift, mut velocity) = (Vec3::ZERO, Vec3::ZERO);
-        for (&along, dof) in link.freedom.slides.iter().zip(slides) {
-            shift += along * dof.position;
-            velocity += along * dof.velocity;
-        }
-        let spin = match link.freedom.turn {
-            Turn::None => Vec3::ZERO,
-            Turn::One(about) => {
-                *turn = rotation(about * turns[0].position);
-                about * turns[0].velocity
-            }
-            Turn::Two(first, second) => {
-                let outer = rotation(first * turns[0].position);
-                *turn = outer * rotation(second * turns[1].position);
-                first * turns[0].velocity + outer * second * turns[1].velocity
-            }
-            Turn::Any => {
-                let spin = Vec3::new(turns[0].velocity, turns[1].velocity, turns[2].velocity);
-                *turn = renormalised(*turn * rotation(spin * h));
-                *turn * spin
-            }
-        };
         let parent = link.parent.map(|parent| &state.bodies[links[parent].body.index()]);
-        let (pose, motion) = if link.joint.is_none() {
-            (Pose::from_parts(shift, *turn), Spatial { angular: spin, linear: velocity })
-        } else {
-            let base = parent.map_or(link.in_parent, |parent| parent.pose * link.in_parent);
-            let frame = base * Pose::from_parts(shift, *turn);
-            let turned = frame.rotation * link.in_child.rotation.inverse();
-            let pose = Pose::from_parts(frame.translation - turned * link.in_child.translation, turned);
-            let own = Spatial { angular: spin, linear: velocity }.rotated(base.rotation);
-            let carried =
-                parent.map_or(Spatial::ZERO, |p| p.motion.motion_at(pose.translation - p.pose.translation));
-            (pose, carried + own.motion_at(pose.translation - frame.translation))
+        let (pose, motion) = match (link.freedom.turn, &*dofs) {
+            (Turn::One(_), [dof]) => place_on_hinge(link, parent, dof),
+            _ => place(link, parent, dofs, turn, h),
         };
         let body = &mut state.bodies[link.body.index()];
         if h > 0.0 {
             // The chord between unit quaternions is a little under half the angle.
             let chord = (pose.rotation - body.pose.rotation)
-                .length()
-                .min((pose.rotation + body.pose.rotation).length());
+                .length_squared()
+                .min((pose.rotation + body.pose.rotation).length_squared())
+                .sqrt();
             body.swept += 2.01 * chord * model.form(body.form).radius;
             body.acceleration = (motion - body.motion) * (1.0 / h);
         }
@@ -125,6 +97,62 @@ pub(crate) fn energy_gained(model: &Model, state: &State) -> f64 {
         }
     }
     energy
+}
+
+/// The pose and the motion of a link. `turn` is how it has turned in its joint, and moves on by `h`.
+fn place(link: &Link, parent: Option<&Body>, dofs: &[Dof], turn: &mut Quat, h: f64) -> (Pose, Spatial) {
+    let (slides, turns) = dofs.split_at(link.freedom.slides.len());
+    let (mut shift, mut velocity) = (Vec3::ZERO, Vec3::ZERO);
+    for (&along, dof) in link.freedom.slides.iter().zip(slides) {
+        shift += along * dof.position;
+        velocity += along * dof.velocity;
+    }
+    let spin = match link.freedom.turn {
+        Turn::None => Vec3::ZERO,
+        Turn::One(about) => {
+            *turn = rotation(about * turns[0].position);
+            about * turns[0].velocity
+        }
+        Turn::Two(first, second) => {
+            let outer = rotation(first * turns[0].position);
+            *turn = outer * rotation(second * turns[1].position);
+            first * turns[0].velocity + outer * second * turns[1].velocity
+        }
+        Turn::Any => {
+            let spin = Vec3::new(turns[0].velocity, turns[1].velocity, turns[2].velocity);
+            *turn = renormalised(*turn * rotation(spin * h));
+            *turn * spin
+        }
+    };
+    if link.joint.is_none() {
+        (Pose::from_parts(shift, *turn), Spatial { angular: spin, linear: velocity })
+    } else {
+        let base = parent.map_or(link.in_parent, |parent| parent.pose * link.in_parent);
+        let frame = base * Pose::from_parts(shift, *turn);
+        let turned = frame.rotation * link.in_child.rotation.inverse();
+        let pose = Pose::from_parts(frame.translation - turned * link.in_child.translation, turned);
+        let own = Spatial { angular: spin, linear: velocity }.rotated(base.rotation);
+        let carried =
+            parent.map_or(Spatial::ZERO, |p| p.motion.motion_at(pose.translation - p.pose.translation));
+        (pose, carried + own.motion_at(pose.translation - frame.translation))
+    }
+}
+
+/// The same for the commonest joint, in half the work.
+#[inline]
+fn place_on_hinge(link: &Link, parent: Option<&Body>, dof: &Dof) -> (Pose, Spatial) {
+    let (sine, cosine) = math::sin_cos(0.5 * dof.position);
+    let mut turned = link.swing[0] * cosine + link.swing[1] * sine;
+    let (mut anchor, mut motion) = (link.in_parent.translation, Spatial::ZERO);
+    if let Some(parent) = parent {
+        let arm = parent.pose.rotation * anchor;
+        (turned, anchor, motion) =
+            (parent.pose.rotation * turned, parent.pose.translation + arm, parent.motion.motion_at(arm));
+    }
+    let axes = Mat3::from_quat(turned);
+    let arm = -(axes * link.in_child.translation);
+    motion.angular += axes * link.axis * dof.velocity;
+    (Pose::from_parts(anchor + arm, turned), motion.motion_at(arm))
 }
 
 /// Turns the motions that bodies were given at the start into speeds of their joints.

@@ -113,6 +113,7 @@ impl Imposed {
             for link in links {
                 let body = &mut state.bodies[link.body.index()];
                 (body.is_calm, body.still_for, body.tension) = (false, 0.0, 0.0);
+                body.sway = body.motion.angular;
                 done(link.body);
             }
             state.counts.substeps += u64::from(count);
@@ -151,7 +152,8 @@ fn descend(model: &Model, tree: &Tree, state: &mut State, substep: &Substep, wor
                 0.0
             };
             passive = impulse * per_h - inertia * rate - friction;
-            (dof.velocity, dof.acceleration, dof.trend) = (speed, rate, 0.0);
+            (dof.velocity, dof.acceleration, dof.trend, dof.gain) =
+                (speed, rate, rate, 0.5 * (speed - dof.velocity));
             if link.freedom.turn == Turn::None {
                 acceleration.linear += axis * rate + 2.0 * spin.cross(middle);
             } else {

@@ -73,6 +73,18 @@ fn an_arm_that_is_solved_needs_the_efforts_of_one_that_is_only_imposed() {
 }
 
 #[test]
+fn a_ramp_that_starts_inside_a_long_step_has_no_higher_peak() {
+    for step in [2, 3, 10] {
+        let scene = table(ALONG, "speed: {table: [[0.2033, 0], [0.4033, 0.6], [0.6, 0.6], [0.8, 0]]}", "");
+        assert_near(
+            size(&format!("{scene}  step_dt_ms: {step}"), "0s", "1s").drives[0].peak,
+            10.0 * 3.0,
+            1e-6,
+        );
+    }
+}
+
+#[test]
 fn a_weak_drive_is_dragged_down_at_the_force_that_it_lacks() {
     let mut run = start(&table(UP, "position: 0, max_effort: 50", ""));
     assert_near(run.until("1s").get("d.velocity"), -(G - 5.0), 1e-3);

@@ -258,7 +258,7 @@ pub(super) fn command(model: &crate::Model, state: &mut state::State) -> Result<
     }
     // They read the rest of the State while they change.
     let mut states = std::mem::take(&mut state.mechanics.drives);
-    let step = Step::new(state.clock, own.step.unwrap_or_default(), state.mechanics.engine.counts.steps);
+    let step = Step::new(model, state);
     let outcome = own.drives.list.iter().enumerate().try_for_each(|(index, drive)| {
         let (target, jump) = states[index].progress.advance(drive, model, state, &step)?;
         if drive.is_imposed() {

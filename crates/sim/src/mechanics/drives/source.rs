@@ -49,21 +49,44 @@ pub(super) struct Step {
     start: f64,
     end: f64,
     seconds: f64,
+    /// Into how many the engine divides it, unless something turns fast.
+    substeps: u32,
     /// Whether waves are worked out anew, so that rounding does not gather.
     is_anchor: bool,
 }
 
 impl Step {
     #[inline]
-    pub fn new(now: Time, length: Time, number: u64) -> Step {
+    pub fn new(model: &Model, state: &state::State) -> Step {
+        let (now, length, settings) =
+            (state.clock, model.mechanics.step.unwrap_or_default(), &model.mechanics.engine.settings);
         Step {
             now,
             length,
             start: now.seconds(),
             end: (now + length).seconds(),
-            seconds: length.seconds(),
-            is_anchor: number.is_multiple_of(32),
+            seconds: settings.step,
+            substeps: (settings.step / settings.max_substep + 0.999) as u32,
+            is_anchor: state.mechanics.engine.counts.steps.is_multiple_of(32),
         }
+    }
+
+    /// The slopes at the ends of the cubic that meets a motion after the first substep and before the last.
+    ///
+    /// The mean effort of a step follows from the speeds over those two. With the motion's own slopes, a change
+    /// of acceleration inside the step would make the cubic overshoot there, and the peak with it.
+    fn slopes(&self, from: f64, rise: f64, position: impl Fn(Time) -> f64) -> (f64, f64) {
+        let edge = Time::from_picos(self.length.picos() / u64::from(self.substeps));
+        let share = 1.0 / f64::from(self.substeps);
+        // The cubic leaves the chord by s (1 - s) (a (1 - s) + b s).
+        let [early, late] = [(self.now + edge, edge), (self.now + self.length - edge, self.length - edge)]
+            .map(|(time, since)| {
+                (position(time) - from - rise * since.seconds() / self.seconds) / (share * (1.0 - share))
+            });
+        let half_difference =
+            if self.substeps == 2 { 0.0 } else { 0.5 * (early - late) / (1.0 - 2.0 * share) };
+        let mean = 0.5 * (early + late);
+        (rise + mean + half_difference, rise - mean + half_difference)
     }
 }
 
@@ -132,12 +155,19 @@ impl Progress {
             return Ok((Target::Speed(Path::line(from.velocity, to.velocity)), None));
         }
         let (start, end) = (from.position - drive.start, to.position - drive.start);
-        let (rise, first, last) = (end - start, from.velocity * step.seconds, to.velocity * step.seconds);
-        let path = match is_straight {
-            true => Path::line(start, end),
-            // Hermite's cubic, so that the speed is continuous from step to step.
-            false => Path([start, first, 3.0 * rise - 2.0 * first - last, first + last - 2.0 * rise]),
+        let rise = end - start;
+        let (first, last) = match &drive.source {
+            _ if is_straight => (rise, rise),
+            Source::Track(track @ Track::Pieces { .. }, _) if step.substeps > 1 => {
+                step.slopes(from.position, rise, |time| track.at(time.seconds(), true).position)
+            }
+            &Source::Axis { index, unit, .. } if step.substeps > 1 => {
+                step.slopes(from.position, rise, |time| unit * state.motion.at(index, time).position)
+            }
+            _ => (from.velocity * step.seconds, to.velocity * step.seconds),
         };
+        // Hermite's cubic.
+        let path = Path([start, first, 3.0 * rise - 2.0 * first - last, first + last - 2.0 * rise]);
         Ok((Target::Position(path), jump))
     }
 
