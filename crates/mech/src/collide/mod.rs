@@ -43,6 +43,7 @@ impl Outlook {
         Outlook {
             travel: (a.motion.linear - b.motion.linear) * time,
             sweep: (a.sweep_speed + b.sweep_speed) * time,
+            turns: [a, b].map(|body| body.motion.angular * (model.form(body.form).radius * time)),
             reach: (a.reach + b.reach) * (time / model.settings.step),
             slop: SLOP * model.form(a.form).size.min(model.form(b.form).size),
         }

@@ -10,6 +10,8 @@ pub(crate) struct Outlook {
     pub travel: Vec3,
     /// How far turning may add to that.
     pub sweep: f64,
+    /// For each body, its turn as a scaled axis, times its radius.
+    pub turns: [Vec3; 2],
     /// How far forces and blows may add to that.
     pub reach: f64,
     /// An overlap that is too small to matter.
@@ -26,7 +28,10 @@ impl Outlook {
     /// Whether a gap along `normal` stays open, or as good as, on the present course.
     #[inline]
     pub fn stays_clear(&self, normal: Vec3, gap: f64) -> bool {
-        gap + self.travel.dot(normal).min(0.0) - self.sweep >= -self.slop
+        let room = gap + self.travel.dot(normal).min(0.0) + self.slop;
+        // Turning about the normal closes nothing.
+        let tilt = || self.turns[0].cross(normal).length() + self.turns[1].cross(normal).length();
+        room >= self.sweep || (room >= 0.0 && room >= tilt())
     }
 }
 

@@ -36,6 +36,7 @@ pub(crate) struct Builder {
     actuators: Vec<Actuator>,
     pub(super) flow: super::flow::Model,
     pub(super) robots: Robots,
+    pub(super) zones: super::zones::Zones,
     /// Each rider, the id of its carrier, and its pose in the carrier's frame.
     pub(super) riders: Vec<(BodyRef, Id, Pose)>,
     /// Bodies that are one rigid body, and bodies that a weld moves together.
@@ -64,6 +65,7 @@ impl Builder {
             actuators: Vec::new(),
             flow: Default::default(),
             robots: Robots::default(),
+ zones: super::zones::Zones::new(&spec.zones, loader),
             riders: Vec::new(),
             welded: Sets::default(),
             placed_together: Sets::default(),
@@ -77,7 +79,8 @@ impl Builder {
             }
         }
         for spec in &spec.bodies {
-            let body = builder.describe(&spec.id, &spec.keys, loader);
+            let mut body = builder.describe(&spec.id, &spec.keys, loader);
+ if spec.on.is_none() { builder.zones.weigh(&mut body, &spec.keys); }
             let body = builder.add_body(body, loader);
             spec.on.iter().for_each(|carrier| builder.mount(body, carrier));
         }
@@ -212,8 +215,8 @@ impl Builder {
             bodies: self.bodies,
             joints: self.joints,
             floor: self.floor,
-            zones: super::zones::Zones::new(&spec.zones, loader),
             drives,
+            zones: self.zones,
             actuators: self.actuators,
             contacts,
             sensors,

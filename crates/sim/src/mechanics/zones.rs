@@ -7,9 +7,10 @@ use twinstep_base::units::{self, Dimension};
 use twinstep_base::{Diagnostic, closest};
 use twinstep_mech::{Aabb, Vec3};
 
+use super::bodies::{Body, BodyKeys, MASSES};
 use super::spec::{Id, vector};
 use crate::load::{Ids, Loader};
-use crate::scene::{Length, Written};
+use crate::scene::{Length, Mass, Positive, Quantity, Written};
 use crate::yaml::Spanned;
 
 /// The fields that built-in sensors read.
@@ -26,13 +27,17 @@ pub(super) struct ZoneSpec {
     /// Its highest corner.
     max: [Length; 3],
     /// `Temperature` in °C, `Humidity` in percent, `Pressure` in kPa, `Lux`, and any others by name.
+    #[serde(default)]
     fields: IndexMap<Spanned<String>, Spanned<Written>>,
+    /// The mass of each dynamic body that starts in it and has no mass or density of its own.
+    part_mass: Option<Spanned<Positive<Mass>>>,
 }
 
 pub(crate) struct Zone {
     pub id: String,
     pub bounds: Aabb,
     pub fields: Vec<(String, f64)>,
+    part_mass: Option<f64>,
 }
 
 /// Smallest first, and among equals in the order of the file.
@@ -45,6 +50,14 @@ impl Zones {
         let mut zones: Vec<Zone> = specs.iter().map(|spec| zone(spec, &mut ids, loader)).collect();
         zones.sort_by(|a, b| a.bounds.volume().total_cmp(&b.bounds.volume()));
         Zones(zones)
+    }
+
+    /// Gives a body that says nothing of its mass that of the zone in which it starts.
+    pub(super) fn weigh(&self, body: &mut Body, keys: &BodyKeys) {
+        let mut around = self.0.iter().filter(|zone| zone.bounds.contains_local_point(body.pose.translation));
+        if let Some(mass) = around.find_map(|zone| zone.part_mass).filter(|_| !keys.has_own_mass(body)) {
+            body.form.mass = twinstep_mech::Mass { mass, ..body.form.mass.scaled(mass / body.form.mass.mass) };
+        }
     }
 
     /// `name` is in any letter case.
@@ -64,6 +77,9 @@ fn zone(spec: &ZoneSpec, ids: &mut Ids<()>, loader: &mut Loader) -> Zone {
         let problem = Diagnostic::error(format!("the zone `{}` is empty", spec.id)).at(spec.id.span);
         loader.report(problem.help("make each number of `max` larger than that of `min`"));
     }
+    if let Some(mass) = spec.part_mass.filter(|mass| !MASSES.contains(&mass.si())) {
+        loader.report(Diagnostic::error("this mass is out of range").at(mass.span).help("masses run from 1e-12 to 1e10 kg"));
+    }
     let field = |(name, value): (&Spanned<String>, &Spanned<Written>)| {
         if let Some(known) = closest(name, KNOWN).filter(|known| !known.eq_ignore_ascii_case(name)) {
             let problem =
@@ -76,6 +92,7 @@ fn zone(spec: &ZoneSpec, ids: &mut Ids<()>, loader: &mut Loader) -> Zone {
         id: spec.id.value.clone(),
         bounds: Aabb::new(min, max),
         fields: spec.fields.iter().map(field).collect(),
+        part_mass: spec.part_mass.map(|mass| mass.si()),
     }
 }
 
