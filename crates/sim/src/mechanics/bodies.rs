@@ -235,8 +235,8 @@ impl Builder {
 
 impl BodyKeys {
     pub(super) fn has_own_mass(&self, body: &Body) -> bool {
- self.mass.is_some() || body.looks.iter().any(|look| look.stuff.density.is_some())
-}
+        self.mass.is_some() || body.looks.iter().any(|look| look.stuff.density.is_some())
+    }
 
     fn override_mass(&self, body: &mut Body, loader: &mut Loader) {
         let (id, sound) = (&body.id, mass_of(&[], None));

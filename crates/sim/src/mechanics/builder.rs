@@ -65,7 +65,7 @@ impl Builder {
             actuators: Vec::new(),
             flow: Default::default(),
             robots: Robots::default(),
- zones: super::zones::Zones::new(&spec.zones, loader),
+            zones: super::zones::Zones::new(&spec.zones, loader),
             riders: Vec::new(),
             welded: Sets::default(),
             placed_together: Sets::default(),
@@ -80,7 +80,9 @@ impl Builder {
         }
         for spec in &spec.bodies {
             let mut body = builder.describe(&spec.id, &spec.keys, loader);
- if spec.on.is_none() { builder.zones.weigh(&mut body, &spec.keys); }
+            if spec.on.is_none() {
+                builder.zones.weigh(&mut body, &spec.keys);
+            }
             let body = builder.add_body(body, loader);
             spec.on.iter().for_each(|carrier| builder.mount(body, carrier));
         }

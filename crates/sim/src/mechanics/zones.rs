@@ -56,7 +56,8 @@ impl Zones {
     pub(super) fn weigh(&self, body: &mut Body, keys: &BodyKeys) {
         let mut around = self.0.iter().filter(|zone| zone.bounds.contains_local_point(body.pose.translation));
         if let Some(mass) = around.find_map(|zone| zone.part_mass).filter(|_| !keys.has_own_mass(body)) {
-            body.form.mass = twinstep_mech::Mass { mass, ..body.form.mass.scaled(mass / body.form.mass.mass) };
+            body.form.mass =
+                twinstep_mech::Mass { mass, ..body.form.mass.scaled(mass / body.form.mass.mass) };
         }
     }
 
@@ -78,7 +79,11 @@ fn zone(spec: &ZoneSpec, ids: &mut Ids<()>, loader: &mut Loader) -> Zone {
         loader.report(problem.help("make each number of `max` larger than that of `min`"));
     }
     if let Some(mass) = spec.part_mass.filter(|mass| !MASSES.contains(&mass.si())) {
-        loader.report(Diagnostic::error("this mass is out of range").at(mass.span).help("masses run from 1e-12 to 1e10 kg"));
+        loader.report(
+            Diagnostic::error("this mass is out of range")
+                .at(mass.span)
+                .help("masses run from 1e-12 to 1e10 kg"),
+        );
     }
     let field = |(name, value): (&Spanned<String>, &Spanned<Written>)| {
         if let Some(known) = closest(name, KNOWN).filter(|known| !known.eq_ignore_ascii_case(name)) {

@@ -47,8 +47,8 @@ impl Placing {
 
     /// Whether it turns by quarter turns only.
     fn is_square(&self) -> bool {
- self.axes.to_cols_array().iter().all(|x| *x == x.round())
-}
+        self.axes.to_cols_array().iter().all(|x| *x == x.round())
+    }
 
     fn point(&self, point: Vec3) -> Vec3 {
         self.origin + self.axes * point
@@ -62,8 +62,11 @@ impl Placing {
         match section {
             "sources" => self.place_source(entry),
             "zones" if !self.is_square() => {
-                let problem = Diagnostic::error("this group is turned, and `zones` lie along the axes of the world");
-                loader.report(problem.at(entry.span).help("turn it by quarter turns, or move the zone to the scene"));
+                let problem =
+                    Diagnostic::error("this group is turned, and `zones` lie along the axes of the world");
+                loader.report(
+                    problem.at(entry.span).help("turn it by quarter turns, or move the zone to the scene"),
+                );
             }
             // What is mounted is placed in the frame of its carrier.
             _ if POSED.contains(&section) && value_of(entry, "on").is_some() => {}
@@ -117,7 +120,7 @@ impl Placing {
         let corner = |key| read(value_of(entry, key)?, Dimension::Length);
         let (Some(min), Some(max)) = (corner("min"), corner("max")) else { return };
         let (centre, mut half) = (self.point(0.5 * (min + max)), 0.5 * (max - min));
-        
+
         if self.is_square() && value_of(entry, "rot").is_none() {
             half = self.axes.abs() * half;
         } else {

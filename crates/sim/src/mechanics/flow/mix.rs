@@ -98,7 +98,7 @@ impl Builder {
                 body.pose.translation += vector(spot.value) + Vec3::Y * depth(&body);
             }
             let has_own_mass = kind.keys.has_own_mass(&body);
- self.zones.weigh(&mut body, &kind.keys);
+            self.zones.weigh(&mut body, &kind.keys);
             let mut fields = shared.clone();
             fields.0.extend(Fields::new(id, &kind.fields, loader).0);
             let shares = types.last().map_or(0.0, |last| last.shares) + kind.share.map_or(1.0, Quantity::si);
