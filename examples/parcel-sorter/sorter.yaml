@@ -65,7 +65,7 @@ tests:
     params: {parcels: 6}
     for: 25s
     inputs: &stop_and_go
-      - {at: 5.9s, set: {pause: true}}
+      - {at: 5.5s, set: {pause: true}}
       - {at: 7s, set: {pause: false}}
       - {at: 24s, set: {end_of_shift: true}}
     expect:

@@ -41,7 +41,8 @@ mod step;
 pub use algebra::{Aabb, Mat3, Pose, Quat, Spatial, Vec3, rotation, scaled_axis};
 pub use mass::Mass;
 pub use model::{
-    BodyKind, Builder, Coupling, Form, FormDef, Joint, JointDef, JointKind, Model, Settings, Spring, Start,
+    BodyKind, Builder, Coupling, Form, FormDef, Joint, JointDef, JointKind, Model, Sector, Settings, Spring,
+    Start,
 };
 pub use parry3d_f64 as parry;
 pub use query::{Hit, Touch, overlaps_at_start};

@@ -30,6 +30,16 @@ pub struct FormDef {
     pub angular_damping: f64,
     /// It passes through what is not dynamic, as a kinematic body does. For actuators of limited force.
     pub ignores_fixed: bool,
+    /// Tells that it is a curved belt, so that what rides on it may sleep.
+    pub sector: Option<Sector>,
+}
+
+/// A part of a ring about the Y axis through `centre`, whose middle is the body's origin. The body's top covers it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sector {
+    pub centre: Vec3,
+    pub radii: [f64; 2],
+    pub half_angle: f64,
 }
 
 impl FormDef {
@@ -49,6 +59,7 @@ impl FormDef {
             linear_damping,
             angular_damping,
             ignores_fixed: false,
+            sector: None,
         }
     }
 }

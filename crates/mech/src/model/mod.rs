@@ -6,7 +6,7 @@ mod tree;
 
 use std::collections::BTreeMap;
 
-pub use form::{BodyKind, Form, FormDef};
+pub use form::{BodyKind, Form, FormDef, Sector};
 pub use joint::{Coupling, Joint, JointDef, JointKind, Spring};
 pub(crate) use joint::{Freedom, Turn};
 pub(crate) use tree::{Link, Tree};

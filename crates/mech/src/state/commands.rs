@@ -40,8 +40,11 @@ impl State {
         let body = &mut self.bodies[id.index()];
         (body.activity, body.motion) = (Activity::Removed, Spatial::ZERO);
         self.unplace(id);
-        // The slot of one of the first bodies stays its own, so that it can still be asked where it ended.
-        self.free_bodies.extend((id.index() >= model.starts.len()).then_some(id));
+        if id.index() < model.starts.len() {
+            self.retired += 1;
+        } else {
+            self.free_bodies.push(id);
+        }
         true
     }
 

@@ -43,6 +43,8 @@ pub struct State {
     pub(crate) pairs: Vec<Pair>,
     pub(crate) free_pairs: Vec<u32>,
     pub(crate) free_bodies: Vec<BodyId>,
+    /// How many of the first bodies have been removed. Their slots stay theirs, to tell where they ended.
+    pub(crate) retired: usize,
     /// The bodies that are awake or moving.
     pub(crate) listed: Vec<BodyId>,
     /// Bodies that were added, removed or put somewhere since the last step.
@@ -67,6 +69,7 @@ impl State {
             pairs: Vec::new(),
             free_pairs: Vec::new(),
             free_bodies: Vec::new(),
+            retired: 0,
             listed: Vec::new(),
             unplaced: Vec::new(),
             freed: Vec::new(),
@@ -96,7 +99,7 @@ impl State {
     }
 
     pub fn body_count(&self) -> usize {
-        self.bodies().count()
+        self.bodies.len() - self.free_bodies.len() - self.retired
     }
 
     /// The bodies that may have moved in the last step or may in the next. All others stand still.

@@ -1,6 +1,7 @@
 //! One step of the whole world.
 
 mod advance;
+mod curve;
 mod heaps;
 mod imposed;
 mod island;
@@ -93,7 +94,11 @@ fn finish(model: &Model, state: &mut State, scratch: &Scratch) {
             body.applied = Spatial::ZERO;
         } else if body.motion != Spatial::ZERO {
             body.swept += body.sweep_speed * model.settings.step;
-            body.pose = drifted(&body.pose, body.motion, model.settings.step);
+            if body.activity == Activity::Asleep && body.motion.angular != crate::Vec3::ZERO {
+                curve::go_round(body, model.settings.step);
+            } else {
+                body.pose = drifted(&body.pose, body.motion, model.settings.step);
+            }
         }
         body.is_listed = body.activity != Activity::Removed && (was_solved || body.motion != Spatial::ZERO);
         if !body.is_listed {

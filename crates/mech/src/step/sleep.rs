@@ -21,9 +21,13 @@ const RESTING: Stillness = Stillness { speed: 1e-5, time: 0.02 };
 const UNSUPPORTED: Stillness = Stillness { speed: 1e-8, time: 0.05 };
 const HEAPED: Stillness = Stillness { speed: 2e-3, time: 0.25 };
 /// A shorter lease is not worth the work.
-const FEWEST_STEPS: f64 = 3.0;
+pub(super) const FEWEST_STEPS: f64 = 3.0;
 
 pub(super) fn consider(model: &Model, state: &mut State, island: &Island) {
+    let is_turning = state.body(island.bodies[0]).motion.angular.length_squared() > 1e-8;
+    if is_turning && model.settings.sleep && super::curve::consider(model, state, island) {
+        return;
+    }
     let step = model.settings.step;
     let is_held = island.is_loose() && !island.pairs.is_empty();
     let is_heap = state.body(island.bodies[0]).is_heaped;
@@ -90,7 +94,7 @@ fn shared_velocity(state: &State, island: &Island, within: f64) -> Option<Vec3> 
     let touched = pairs.filter(|pair| island.is_loose() && pair.manifolds.iter().any(Manifold::is_loaded));
     let supports =
         touched.flat_map(|pair| [pair.a, pair.b]).map(|id| state.body(id)).filter(|body| !body.is_dynamic());
-    let surfaces = supports.map(|body| body.motion + body.surface.rotated(body.pose.rotation));
+    let surfaces = supports.map(surface);
     let straight = surfaces.filter(|surface| surface.angular == Vec3::ZERO).map(|surface| surface.linear);
     let velocity = straight.chain([Vec3::ZERO]).find(|velocity| velocity.distance(first) <= within)?;
     island
@@ -111,22 +115,75 @@ fn lease(model: &Model, state: &State, pair: &Pair, velocity: Vec3) -> f64 {
     if sliding == Vec3::ZERO {
         return f64::INFINITY;
     }
-    let ([manifold], true) = (&pair.manifolds[..], model.form(a.form).tree.is_none()) else { return 0.0 };
-    let piece = &model.form(b.form).pieces[manifold.pieces[1] as usize];
-    let Convex::Box(half) = piece.convex else { return 0.0 };
-    let face = b.pose * piece.pose;
-    let (normal, sliding) =
-        (face.inverse_transform_vector(manifold.normal), face.inverse_transform_vector(sliding));
-    if normal.abs().max_element() < 1.0 - 1e-9 || model.form(b.form).tree.is_some() {
-        return 0.0;
+    let Some(slide) = Slide::of(model, state, pair, sliding) else { return 0.0 };
+    if slide.to_far_edge >= 0.0 && !slide.is_entering {
+        return slide.to_far_edge;
     }
-    let rider = model.form(a.form).bounds_at(&face.inv_mul(&a.pose));
-    let time_along = |axis: usize| match sliding[axis] {
-        speed if speed.abs() < 1e-12 => f64::INFINITY,
-        _ if normal[axis].abs() > 0.5 => 0.0,
-        _ if rider.mins[axis] < -half[axis] || rider.maxs[axis] > half[axis] => 0.0,
-        speed if speed > 0.0 => (half[axis] - rider.maxs[axis]) / speed,
-        speed => (-half[axis] - rider.mins[axis]) / speed,
-    };
-    time_along(0).min(time_along(1)).min(time_along(2))
+    // Over a seam, the faces on both sides of it bear the body between them, if they run together.
+    let is_stuck = |face: &Body| !face.is_dynamic() && surface(face) == Spatial::linear(velocity);
+    let is_other = |other: &&Pair| other.b != pair.b && !state.body(other.other(pair.a)).is_dynamic();
+    let mut others = state.pairs_of(pair.a).filter(is_other).filter(|other| !other.manifolds.is_empty());
+    let (Some(other), None) = (others.next(), others.next()) else { return 0.0 };
+    let is_seam = other.a == pair.a
+        && is_stuck(b)
+        && is_stuck(state.body(other.b))
+        && other.manifolds[0].normal.dot(pair.manifolds[0].normal) > 1.0 - 1e-12;
+    let beyond =
+        is_seam.then(|| Slide::of(model, state, other, velocity - state.body(other.b).motion.linear));
+    match beyond.flatten().filter(|beyond| beyond.is_flush && slide.is_flush) {
+        Some(beyond) if beyond.is_entering && !slide.is_entering => slide.to_leave.min(beyond.to_far_edge),
+        Some(beyond) if slide.is_entering && !beyond.is_entering => slide.to_far_edge,
+        _ => 0.0,
+    }
+}
+
+fn surface(body: &Body) -> Spatial {
+    body.motion + body.surface.rotated(body.pose.rotation)
+}
+
+/// A body that moves over one face of a box.
+struct Slide {
+    /// Seconds until its front comes to the far edge, and until its back does.
+    to_far_edge: f64,
+    to_leave: f64,
+    /// Whether its back is yet to come onto the face.
+    is_entering: bool,
+    /// Whether it lies flat on the face, and overhangs neither side.
+    is_flush: bool,
+}
+
+impl Slide {
+    fn of(model: &Model, state: &State, pair: &Pair, sliding: Vec3) -> Option<Slide> {
+        let (a, b) = (state.body(pair.a), state.body(pair.b));
+        let (form, ([manifold], [piece])) =
+            (model.form(a.form), (pair.manifolds.as_array()?, model.form(b.form).pieces.as_array()?));
+        let (Convex::Box(half), None) = (&piece.convex, &form.tree) else { return None };
+        let face = b.pose * piece.pose;
+        let (normal, sliding) =
+            (face.inverse_transform_vector(manifold.normal), face.inverse_transform_vector(sliding));
+        if normal.abs().max_element() < 1.0 - 1e-9 {
+            return None;
+        }
+        let rider = form.bounds_at(&face.inv_mul(&a.pose));
+        let is_flush = manifold.points().len() >= 3
+            && manifold.points().iter().all(|point| point.gap.abs() < 1e-5 * form.size);
+        let mut slide =
+            Slide { to_far_edge: f64::INFINITY, to_leave: f64::INFINITY, is_entering: false, is_flush };
+        for axis in 0..3 {
+            let is_normal = normal[axis].abs() > 0.5;
+            if sliding[axis].abs() < 1e-12 {
+                slide.is_flush &= is_normal || rider.maxs[axis].max(-rider.mins[axis]) <= half[axis];
+                continue;
+            }
+            if is_normal {
+                return None;
+            }
+            let (speed, low, high) = (sliding[axis].abs(), rider.mins[axis], rider.maxs[axis]);
+            let (back, front) = if sliding[axis] > 0.0 { (low, high) } else { (-high, -low) };
+            slide.to_far_edge = slide.to_far_edge.min((half[axis] - front) / speed);
+            slide.to_leave = slide.to_leave.min((half[axis] - back) / speed);
+            slide.is_entering |= back < -half[axis];
+        }
+        Some(slide)
+    }
 }

@@ -37,16 +37,13 @@ pub(crate) fn obey(model: &crate::Model, state: &mut crate::state::State, comman
     let rotation = rotation.map(|parts| Quat::from_array(parts).normalize());
     let is_sound =
         (point.abs() + target.abs()).element_sum() < 1e6 && rotation.is_none_or(|turn| turn.is_normalized());
-    if let (Some(&Item::Body(body)), true) = (model.ids.get(body), is_sound) {
-        let frame = model.placement(state, body).frame;
-        hold(
-            model,
-            state,
-            (model.body(body).engine, frame),
-            point,
-            Pose::from_parts(target, rotation.unwrap_or(frame.rotation)),
-            rotation.is_some(),
-        );
+    let found = match model.ids.get(body) {
+        Some(&Item::Body(body)) => Some((model.body(body).engine, model.placement(state, body).frame)),
+        _ => model.body_of_part(state, body).map(|part| (part, state.engine.body(part).frame(&model.engine))),
+    };
+    if let Some((body, frame)) = found.filter(|_| is_sound) {
+        let target = Pose::from_parts(target, rotation.unwrap_or(frame.rotation));
+        hold(model, state, (body, frame), point, target, rotation.is_some());
     }
 }
 

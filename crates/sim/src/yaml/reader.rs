@@ -101,6 +101,7 @@ impl Reader {
                 return None;
             }
             self.note_lost_names(root, address, false);
+            set_aside_copies(root, address, &mut pass.set_aside);
         }
         None
     }
@@ -143,4 +144,20 @@ impl Reader {
             self.note_lost_names(value, lost, is_within);
         }
     }
+}
+
+/// The copies that aliases and groups make of a node fail as it does, and each would cost a pass.
+fn set_aside_copies(root: &Node, original: *const Node, set_aside: &mut BTreeSet<*const Node>) {
+    let (mut nodes, mut next) = (vec![root], 0);
+    while let Some(&node) = nodes.get(next) {
+        if let Content::List(items) = &node.content {
+            nodes.extend(items);
+        }
+        nodes.extend(node.entries().iter().flat_map(|(key, value)| [key, value]));
+        next += 1;
+    }
+    let Some(&original) = nodes.iter().find(|node| std::ptr::eq(**node, original)) else { return };
+    let kind = |node: &Node| std::mem::discriminant(&node.content);
+    let is_copy = |node: &&&Node| node.span == original.span && kind(node) == kind(original);
+    set_aside.extend(nodes[1..].iter().filter(is_copy).map(|node| std::ptr::from_ref(*node)));
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use twinstep_mech::{Polytope, Pose, Shape, Vec3};
+use twinstep_base::math;
+use twinstep_mech::{Polytope, Pose, Sector, Shape, Vec3};
 use twinstep_transport::Belt;
 
 pub(super) const THICKNESS: f64 = 0.05;
@@ -36,6 +37,16 @@ pub(super) fn frame(belt: &Belt) -> Pose {
 
 pub(super) fn band(belt: &Belt) -> Vec<(Shape, Pose)> {
     strip(belt, [-THICKNESS, 0.0], [-0.5 * belt.width, 0.5 * belt.width])
+}
+
+/// The part of a curve that its wedges cover.
+pub(super) fn sector(belt: &Belt) -> Option<Sector> {
+    let (curvature, edge) = (belt.path.curvature, 0.5 * belt.width);
+    (curvature != 0.0).then(|| Sector {
+        centre: Vec3::NEG_Z / curvature,
+        radii: [1.0 / curvature.abs() - edge, (1.0 / curvature.abs() + edge) * math::cos(0.5 * WEDGE)],
+        half_angle: 0.5 * belt.path.length * curvature.abs(),
+    })
 }
 
 pub(super) fn guides(belt: &Belt, sides: Sides, height: f64) -> Vec<(Shape, Pose)> {

@@ -156,6 +156,7 @@ impl Builder {
         let guides =
             spec.guides.map(|sides| add(".guides", &look, belt_shapes::guides(&belt, sides, height), 1e-3));
         spec.stop.map(|ends| add(".stop", &look, belt_shapes::stops(&belt, ends, height), 1e-3));
+        self.bodies[body.index()].form.sector = belt_shapes::sector(&belt);
         let accel = spec.accel.map(Quantity::si);
         Some(Conveyor { body, guides, belt, carrier: spec.carrier.clone(), speed, on, reverse, accel })
     }

@@ -12,6 +12,7 @@ mod sink;
 mod source;
 mod summary;
 mod transport;
+mod view;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;

@@ -168,6 +168,12 @@ impl Model {
         (1..=last).contains(&u64::from(serial)).then_some((source, serial))
     }
 
+    /// The engine's body for the part called `ID[n]`, while it is in the scene.
+    pub(crate) fn body_of_part(&self, state: &State, id: &str) -> Option<twinstep_mech::BodyId> {
+        let (source, serial) = self.part_named(id)?;
+        state.flow.parts.get(state.flow.parts.slot_of(source, serial)?)?.body
+    }
+
     /// The numeric fields of a source's parts.
     fn fields_of(&self, source: u32) -> impl Iterator<Item = &str> {
         let given = self.flow.sources[source as usize].mix.types.iter().flat_map(|kind| kind.fields.0.keys());

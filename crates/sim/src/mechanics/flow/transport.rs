@@ -55,7 +55,7 @@ impl Builder {
         self.flow.transport = Some(Transport {
             line: line::Model::new(&[], 0.0, 1.0),
             is_carried,
-            is_mirrored: loader.has_electronics || !spec.contacts.is_empty(),
+            is_mirrored: loader.has_electronics || !spec.contacts.is_empty() || !spec.cloths.is_empty(),
             has_machinery: false,
             blocks: vec![],
             blocks_of: vec![],

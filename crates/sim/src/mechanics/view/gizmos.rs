@@ -35,8 +35,9 @@ pub(super) fn draw(model: &Model, view: &mut View) {
     for sensor in &own.sensors {
         let is_on = view.port(sensor.tag);
         let (kind, pieces) = match sensor.region.extent {
-            Extent::Zone { inside: zone, .. } => {
-                ("zone", vec![Piece::zone(zone.mins.to_array(), zone.maxs.to_array(), ZONE)])
+            Extent::Zone { pose, inside } => {
+                let middle = super::pose(pose * twinstep_mech::Pose::from_translation(inside.center()));
+                ("zone", vec![Piece::zone(inside.mins.to_array(), inside.maxs.to_array(), ZONE).at(middle)])
             }
             Extent::Beam(from, to) => {
                 let radius = from.distance(to) / 250.0;

@@ -15,9 +15,12 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
     let own = &model.mechanics;
     view.description.floor = own.floor.is_some();
     let (mut palette, tags) = (Palette::default(), gizmos::tags_by_body(model));
-    let bodies = (0..).map(BodyRef).zip(tags);
+    let (bodies, mut belts) = ((0..).map(BodyRef).zip(tags), own.draw_belts(view));
     let things: Vec<Option<usize>> = bodies
-        .map(|(body, tags)| (Some(body) != own.floor).then(|| draw_body(own, body, tags, &mut palette, view)))
+        .map(|(body, tags)| {
+            (Some(body) != own.floor)
+                .then(|| draw_body(own, body, tags, belts.swap_remove(&body), &mut palette, view))
+        })
         .collect();
     let moving: Vec<(BodyRef, usize)> = (0..)
         .map(BodyRef)
@@ -31,6 +34,7 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
             placements.place(thing, 0, pose(model.mechanics.placement(&state.mechanics, body).frame));
         }
     });
+    own.draw_flow(&mut palette, view);
     joints::draw(own, &things, view);
     gizmos::draw(model, view);
 }
@@ -46,15 +50,23 @@ fn size(body: &Body) -> f64 {
     twinstep_base::math::cbrt(volume / 4.0).max(1e-4)
 }
 
-fn draw_body(model: &Model, at: BodyRef, tags: Vec<String>, palette: &mut Palette, view: &mut View) -> usize {
+fn draw_body(
+    model: &Model,
+    at: BodyRef,
+    tags: Vec<String>,
+    belt: Option<Vec<Piece>>,
+    palette: &mut Palette,
+    view: &mut View,
+) -> usize {
     let (body, kind) = (model.body(at), kind(model, at));
     let name = match kind {
+        _ if belt.is_some() => "conveyor",
         _ if body.form.ignores_fixed => "actuator",
         BodyKind::Static => "static",
         BodyKind::Kinematic => "kinematic",
         BodyKind::Dynamic => "body",
     };
-    let mut pieces = palette.pieces(body, view);
+    let mut pieces = belt.unwrap_or_else(|| palette.pieces(body, view));
     for anchor in &body.anchors {
         let dot = Piece::new(Shape::Sphere { radius: 0.06 * size(body) }, "#4dd4e0");
         pieces.push(dot.at(pose(anchor.pose)).look(Look::Ray));
@@ -63,14 +75,19 @@ fn draw_body(model: &Model, at: BodyRef, tags: Vec<String>, palette: &mut Palett
     let thing = view.add(if kind == BodyKind::Static { thing } else { thing.moving() });
     if kind == BodyKind::Dynamic && model.ids.get(&body.id) == Some(&Item::Body(at)) {
         let id = body.id.value.clone();
-        view.handle(thing, move |grip| {
-            Ok(Change::Mechanics(grip.map_or(Command::LetGo, |grip| Command::Hold {
-                body: id.clone(),
-                point: grip.point,
-                target: grip.target,
-                rotation: grip.rotation,
-            })))
-        });
+        handle(view, thing, move |_| id.clone());
     }
     thing
+}
+
+/// Lets the hand take a thing. `name` gives the body for the serial number of a copy.
+pub(super) fn handle(view: &mut View, thing: usize, name: impl Fn(u32) -> String + Send + Sync + 'static) {
+    view.handle(thing, move |grip| {
+        Ok(Change::Mechanics(grip.map_or(Command::LetGo, |grip| Command::Hold {
+            body: name(grip.serial),
+            point: grip.point,
+            target: grip.target,
+            rotation: grip.rotation,
+        })))
+    });
 }

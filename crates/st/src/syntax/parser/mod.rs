@@ -31,7 +31,7 @@ pub fn parse_condition(text: &Text, names: &mut Names, problems: &mut Vec<Diagno
     if !parser.at_end() {
         let help = if parser.at(":=") { "compare with `=`" } else { "join comparisons with AND or OR" };
         parser.unexpected("the end of the condition", help);
-return None;
+        return None;
     }
     Some(expression)
 }

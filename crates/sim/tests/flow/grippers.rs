@@ -1,0 +1,45 @@
+use twinstep_sim::Simulation;
+
+use crate::scenes::{ByName, start};
+use crate::{G, assert_near};
+
+/// A cup that rests on a carton sucks from the start, and rises 0.5 m at 0.25 m/s from 0.5 s on.
+fn lifting(mass: f64, step: u32, more_inputs: &str) -> Simulation {
+    start(&format!(
+        "physics:
+  floor: true
+  step_dt_ms: {step}
+  bodies: [{{id: carton, half: [0.1, 0.05, 0.1], pos: [0, 0.05, 0], mass: {mass}}}]
+  actuators: [{{id: cup, radius: 0.03, height: 0.04, pos: [0, 0.12, 0], on_tag: up, velocity: [0, 0.25, 0], stroke: 0.5}}]
+  grippers: [{{id: vacuum, body: cup, on_tag: suck, max_force: 100, holding_tag: held}}]
+inputs: [{{at: 0s, set: {{suck: true}}}}, {{at: 0.5s, set: {{up: true}}}}, {more_inputs}]"
+    ))
+}
+
+#[test]
+fn a_cup_lifts_a_carton_through_the_jerk_of_the_start_and_bears_its_weight() {
+    for step in [1, 10] {
+        let mut run = lifting(2.0, step, "");
+        assert_near(run.until("4s").get("carton.y"), 0.55, 1e-3);
+        assert_near(run.get("vacuum.force"), 2.0 * G, 0.01);
+        assert_eq!(run.get("held"), 1.0);
+    }
+}
+
+#[test]
+fn a_carton_that_is_too_heavy_stays_on_the_floor() {
+    for (step, mass) in [(1, 10.5), (10, 10.5), (1, 50.0)] {
+        let mut run = lifting(mass, step, "");
+        let highest = (50..100).map(|at| run.until(&format!("{at}0ms")).get("carton.y")).fold(0.0, f64::max);
+        assert!(highest < 0.056 && run.get("held") == 0.0, "{highest}");
+    }
+}
+
+#[test]
+fn a_carton_falls_freely_when_the_cup_is_off_or_leaks() {
+    for change in ["suck: false", "vacuum.max_force: 0", "vacuum.max_force: 10"] {
+        let mut run = lifting(2.0, 1, &format!("{{at: 3s, set: {{{change}}}}}"));
+        assert_near(run.until("3.2s").get("carton.y"), 0.55 - 0.5 * G * 0.04, 0.006);
+        assert_eq!(run.get("held"), 0.0);
+    }
+}
