@@ -18,7 +18,7 @@ mod watch;
 pub use block::Block;
 pub use model::{Belt, Model};
 pub use path::{Path, PathError};
-pub use state::{Part, State};
+pub use state::{Course, State};
 pub use step::{Scratch, step};
 pub use watch::Watch;
 

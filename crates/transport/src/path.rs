@@ -12,6 +12,7 @@ const SLACK: f64 = 1e-3;
 #[derive(Clone, Copy, Debug)]
 pub struct Path {
     start: Pose,
+    start_axes: Mat3,
     pub length: f64,
     /// One over the radius; positive to the left, which is about +Y.
     pub curvature: f64,
@@ -29,6 +30,12 @@ pub enum PathError {
 }
 
 impl Path {
+    fn new(from: Vec3, forward: Vec3, length: f64, curvature: f64) -> Path {
+        let right = forward.cross(Vec3::Y).normalize();
+        let start_axes = Mat3::from_cols(forward, right.cross(forward), right);
+        Path { start: Pose::from_parts(from, Quat::from_mat3(&start_axes)), start_axes, length, curvature }
+    }
+
     pub fn straight(from: Vec3, to: Vec3) -> Result<Path, PathError> {
         let length = from.distance(to);
         if length < SHORTEST {
@@ -37,7 +44,7 @@ impl Path {
         if (to - from).with_y(0.0).length() < SHORTEST {
             return Err(PathError::Vertical);
         }
-        Ok(Path { start: heading(from, (to - from) / length), length, curvature: 0.0 })
+        Ok(Path::new(from, (to - from) / length, length, 0.0))
     }
 
     /// The shorter arc about the vertical through `centre`.
@@ -59,20 +66,31 @@ impl Path {
         }
         let forward = Vec3::Y.cross(first) * (sine.signum() / radius);
         let length = math::atan2(sine.abs(), first.dot(last)) * radius;
-        Ok(Path { start: heading(from, forward), length, curvature: sine.signum() / radius })
+        Ok(Path::new(from, forward, length, sine.signum() / radius))
     }
 
     /// The frame at a distance from the start, with X forward and Y up. Past its ends a path runs straight on.
     #[inline]
     pub fn frame(&self, along: f64) -> Pose {
         if self.curvature == 0.0 {
-            return Pose::from_parts(self.start * Vec3::new(along, 0.0, 0.0), self.start.rotation);
+            return Pose::from_parts(
+                self.start.translation + self.start_axes.x_axis * along,
+                self.start.rotation,
+            );
         }
         let on_arc = along.clamp(0.0, self.length);
         let (sine, cosine) = math::sin_cos(0.5 * on_arc * self.curvature);
         let turn = Quat::from_xyzw(0.0, sine, 0.0, cosine);
         let chord = Vec3::new(cosine, 0.0, -sine) * (2.0 * sine / self.curvature);
         self.start * Pose::from_parts(chord + turn * Vec3::new(along - on_arc, 0.0, 0.0), turn)
+    }
+
+    /// The same frame, and its axes.
+    #[inline]
+    pub(crate) fn axes(&self, along: f64) -> (Vec3, Quat, Mat3) {
+        let frame = self.frame(along);
+        let axes = if self.curvature == 0.0 { self.start_axes } else { Mat3::from_quat(frame.rotation) };
+        (frame.translation, frame.rotation, axes)
     }
 
     /// The point of the world at these coordinates of the path.
@@ -104,9 +122,4 @@ impl Path {
         let count = ((to - from) * self.curvature.abs() / angle).ceil().max(1.0);
         (0..=count as u32).map(|index| from + (to - from) * f64::from(index) / count).collect()
     }
-}
-
-fn heading(origin: Vec3, forward: Vec3) -> Pose {
-    let right = forward.cross(Vec3::Y).normalize();
-    Pose::from_parts(origin, Quat::from_mat3(&Mat3::from_cols(forward, right.cross(forward), right)))
 }

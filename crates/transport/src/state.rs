@@ -10,7 +10,7 @@ use crate::block::{Block, Wall, turned_half};
 use crate::model::Model;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Part {
+pub(crate) struct Part {
     /// `None` while it lies off the belts.
     pub(crate) belt: Option<u32>,
     /// Of its centre: in its belt's coordinates at the step `since` of its lane, or else in the world.
@@ -24,6 +24,15 @@ pub struct Part {
     pub(crate) half: Vec3,
     /// The last step in which it was pushed or lifted, and how far.
     pub(crate) shoved: (u64, Vec3),
+}
+
+/// Where a part's centre is, and how it moved in the last step.
+#[derive(Clone, Copy, Debug)]
+pub struct Course {
+    pub pose: Pose,
+    pub velocity: Vec3,
+    /// About +Y.
+    pub spin: f64,
 }
 
 /// The parts on one belt.
@@ -118,26 +127,28 @@ impl State {
     /// A part that is in the line, as it stands in the world.
     #[inline]
     pub fn block(&self, model: &Model, id: u32) -> Block {
-        let part = self.part(id);
-        let pose = part.belt.map_or(part.pose, |belt| {
-            let frame = model.track(belt).belt.path.frame(self.along(part, belt));
-            frame * Pose::from_parts(part.pose.translation.with_x(0.0), part.pose.rotation)
-        });
-        Block { pose, half: part.half }
+        Block { pose: self.course(model, id).pose, half: self.part(id).half }
     }
 
-    /// The velocity of a part's centre, and its spin, over the last step.
-    pub fn motion(&self, model: &Model, id: u32) -> (Vec3, Vec3) {
-        let part = self.part(id);
+    #[inline]
+    pub fn course(&self, model: &Model, id: u32) -> Course {
+        let (part, rate) = (self.part(id), 1.0 / model.step);
         let shoved = if part.shoved.0.wrapping_add(1) == self.now { part.shoved.1 } else { Vec3::ZERO };
-        let Some(belt) = part.belt else { return (shoved / model.step, Vec3::ZERO) };
-        let (path, along) = (&model.track(belt).belt.path, self.along(part, belt));
+        let Some(belt) = part.belt else {
+            return Course { pose: part.pose, velocity: shoved * rate, spin: 0.0 };
+        };
+        let (path, along, place) =
+            (&model.track(belt).belt.path, self.along(part, belt), part.pose.translation);
         let curvature = if (0.0..=path.length).contains(&along) { path.curvature } else { 0.0 };
-        let forward = Vec3::X * part.pace * (1.0 + curvature * part.pose.translation.z);
-        (
-            (path.frame(along).rotation * forward + shoved) / model.step,
-            Vec3::Y * (curvature * part.pace / model.step),
-        )
+        let (origin, turn, axes) = path.axes(along);
+        Course {
+            pose: Pose::from_parts(
+                origin + axes.y_axis * place.y + axes.z_axis * place.z,
+                turn * part.pose.rotation,
+            ),
+            velocity: (axes.x_axis * (part.pace * (1.0 + curvature * place.z)) + shoved) * rate,
+            spin: curvature * part.pace * rate,
+        }
     }
 
     #[inline]
@@ -165,9 +176,18 @@ impl State {
     #[inline]
     pub(crate) fn between(&self, belt: u32, low: f64, high: f64) -> impl Iterator<Item = u32> {
         // Parts side by side may have changed places in the last step.
-        let (lane, along) = (self.lane(belt), move |id: u32| self.along(self.part(id), belt));
+        let (lane, steps) = (self.lane(belt), (self.now - self.lane(belt).since) as i64 as f64);
+        let along = move |id: u32| self.part(id).pose.translation.x + self.part(id).pace * steps;
         let (low, high) = (low - lane.pace.abs(), high + lane.pace.abs());
-        let first = lane.parts.partition_point(|&id| along(id) < low);
+        // Sources and sinks are at the ends of their belts, where there is no need to search.
+        let is_before = |place: usize| lane.parts.get(place).is_some_and(|&id| along(id) < low);
+        let first = match lane.parts.len().checked_sub(3) {
+            _ if !is_before(0) => 0,
+            Some(place) if is_before(place) => {
+                (place + 1..place + 3).find(|&place| !is_before(place)).unwrap_or(place + 3)
+            }
+            _ => lane.parts.partition_point(|&id| along(id) < low),
+        };
         lane.parts.range(first..).copied().take_while(move |&id| along(id) <= high)
     }
 

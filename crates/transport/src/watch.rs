@@ -2,6 +2,7 @@
 
 use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 
+use crate::GRAZE;
 use crate::model::Model;
 use crate::state::State;
 
@@ -10,6 +11,7 @@ use crate::state::State;
 pub struct Watch {
     /// Holds the centre of any part that touches the region.
     reach: Aabb,
+    radius: f64,
     stretches: Vec<(u32, f64, f64)>,
 }
 
@@ -21,10 +23,11 @@ impl Model {
                 return (belt, f64::MIN, f64::MAX);
             }
             let seen = Aabb::from_points(region.vertices().map(|corner| path.locate(corner)));
-            (belt, seen.mins.x - self.radius, seen.maxs.x + self.radius)
+            (belt, seen.mins.x, seen.maxs.x)
         };
         Watch {
             reach: region.loosened(self.radius),
+            radius: self.radius,
             stretches: self.belts_near(region).into_iter().map(stretch).collect(),
         }
     }
@@ -35,7 +38,12 @@ impl State {
     #[inline]
     pub fn visit(&self, watch: &Watch, mut found: impl FnMut(u32)) {
         for &(belt, low, high) in &watch.stretches {
-            self.between(belt, low, high).for_each(&mut found);
+            let touches = |id: &u32| {
+                let part = self.part(*id);
+                let (along, reach) = (self.along(part, belt), part.extent.x + part.pace.abs() + GRAZE);
+                along + reach >= low && along - reach <= high
+            };
+            self.between(belt, low - watch.radius, high + watch.radius).filter(touches).for_each(&mut found);
         }
         let is_near = |id: &u32| watch.reach.contains_local_point(self.part(*id).pose.translation);
         self.parked.iter().copied().filter(is_near).for_each(found);

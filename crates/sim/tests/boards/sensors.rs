@@ -18,19 +18,27 @@ fn distance(physics: &str) -> f64 {
 fn the_ranger_finds_a_ball_where_its_cone_first_touches_it() {
     let (mut random, half_angle) = (Random::new(1, "balls"), 7.5f64.to_radians());
     for _ in 0..60 {
-        let (away, radius, off_axis) = (0.5 + 3.0 * random.uniform(), 0.002 + 0.1 * random.uniform(), 0.2 * random.uniform());
+        let (away, radius, off_axis) =
+            (0.5 + 3.0 * random.uniform(), 0.002 + 0.1 * random.uniform(), 0.2 * random.uniform());
         let (sin, cos) = math::sin_cos(off_axis);
-        let ball = format!("{{id: b, kind: static, radius: {radius}, pos: [{}, 0.05, {}]}}", away * cos, away * sin);
+        let ball =
+            format!("{{id: b, kind: static, radius: {radius}, pos: [{}, 0.05, {}]}}", away * cos, away * sin);
         let (sin, cos) = math::sin_cos((off_axis - half_angle).max(0.0));
         let depth = radius * radius - away * away * sin * sin;
-        assert_near(distance(&format!("bodies: [{ball}]")), if depth > 0.0 { away * cos - depth.sqrt() } else { 4.0 }, 2e-4);
+        assert_near(
+            distance(&format!("bodies: [{ball}]")),
+            if depth > 0.0 { away * cos - depth.sqrt() } else { 4.0 },
+            2e-4,
+        );
     }
 }
 
 #[test]
 fn a_slanted_wall_answers_from_the_edge_of_the_cone_until_it_is_too_steep() {
     let wall = |degrees: f64| {
-        distance(&format!("bodies: [{{id: w, kind: static, half: [0.00001, 1, 9], pos: [1, 0, 0], rot: [0, {degrees} deg, 0]}}]"))
+        distance(&format!(
+            "bodies: [{{id: w, kind: static, half: [0.00001, 1, 9], pos: [1, 0, 0], rot: [0, {degrees} deg, 0]}}]"
+        ))
     };
     assert_near(wall(40.0), math::cos(40f64.to_radians()) / math::cos(32.5f64.to_radians()), 1e-4);
     assert_eq!(wall(75.0), 4.0);
@@ -38,13 +46,18 @@ fn a_slanted_wall_answers_from_the_edge_of_the_cone_until_it_is_too_steep() {
 
 #[test]
 fn neither_the_floor_nor_tape_on_it_gives_an_echo() {
-    assert_eq!(distance("floor: true, bodies: [{id: t, kind: static, half: [0.01, 0.0001, 1], pos: [1, 0, 0]}]"), 4.0);
+    assert_eq!(
+        distance("floor: true, bodies: [{id: t, kind: static, half: [0.01, 0.0001, 1], pos: [1, 0, 0]}]"),
+        4.0
+    );
 }
 
 #[test]
 fn an_echo_lasts_the_round_trip_at_the_zones_speed_of_sound_and_38_ms_with_nothing_there() {
     let script = "var s = require('HC-SR04').connect(A0, A1, cm => print(Math.round(cm))); s.trigger()";
-    for (x, echo, text) in [(1.5, 2.0 / (331.3 * (1.0 + 40.0 / 273.15f64).sqrt()), "99\n"), (-2.0, 0.038, "667\n")] {
+    for (x, echo, text) in
+        [(1.5, 2.0 / (331.3 * (1.0 + 40.0 / 273.15f64).sqrt()), "99\n"), (-2.0, 0.038, "667\n")]
+    {
         let rest = format!(
             "  - {{id: s, use: ultrasonic, pins: {{trig: t, echo: e}}}}
 physics:
@@ -60,7 +73,8 @@ physics:
 #[test]
 fn a_pellet_that_crosses_between_two_steps_is_seen_for_one() {
     let pellet = "bodies: [{id: p, radius: 0.002, pos: [0.006, 0, -0.25], vel: [0, 0, 100]}]";
-    let mut run = start(pellet, "{id: s, use: ultrasonic}, {id: ir, use: ir-reflectance}, {id: b, use: bump-switch}");
+    let mut run =
+        start(pellet, "{id: s, use: ultrasonic}, {id: ir, use: ir-reflectance}, {id: b, use: bump-switch}");
     let seen = ["2ms", "3ms", "4ms"].map(|time| {
         let run = run.until(time);
         [run.get("s.distance") < 0.005, run.get("ir.detects") == 1.0, run.get("b.pressed") == 1.0]
@@ -73,7 +87,12 @@ fn reflectance_reads_the_surface_and_falls_off_as_the_datasheet_says() {
     let above = |height: f64, z: f64| {
         let halves = "bodies: [{id: white, kind: static, half: [1, 1, 1], pos: [0, -1, -1], surface: {IrReflectance: 0.8}},
             {id: black, kind: static, half: [1, 1, 1], pos: [0, -1, 1], surface: {IrReflectance: 0.1}}]";
-        let run = start(halves, &format!("{{id: s, use: ir-reflectance, pos: [0, {height}, {z}], rot: [0, 0, -90 deg], pins: {{out: o}}}}"));
+        let run = start(
+            halves,
+            &format!(
+                "{{id: s, use: ir-reflectance, pos: [0, {height}, {z}], rot: [0, 0, -90 deg], pins: {{out: o}}}}"
+            ),
+        );
         (run.get("s.reading"), run.get("v(o)"))
     };
     assert_near(above(0.0025, -0.1).0, 0.8, 1e-9);
@@ -87,7 +106,8 @@ fn reflectance_reads_the_surface_and_falls_off_as_the_datasheet_says() {
 fn a_lamp_adds_to_the_zone_by_the_inverse_square_and_a_body_shades_it() {
     let physics = "zones: [{id: z, min: [-1, -1, -1], max: [1, 1, 1], fields: {Lux: 10}}],
         bodies: [{id: card, half: [0.01, 0.1, 0.1], pos: [0.25, 0, -1], vel: [0, 0, 1]}]";
-    let parts = "{id: l, use: lamp, intensity: 20, pos: [0.5, 0, 0], rot: [0, 150 deg, 0]}, {id: s, use: ldr}";
+    let parts =
+        "{id: l, use: lamp, intensity: 20, pos: [0.5, 0, 0], rot: [0, 150 deg, 0]}, {id: s, use: ldr}";
     let mut run = start(physics, parts);
     // The sensor is 30° off the lamp's axis, where it has half its intensity.
     assert_near(run.until("500ms").get("s.reading"), 10.0 + 0.5 * 20.0 / 0.25, 1e-9);
@@ -98,7 +118,9 @@ fn a_lamp_adds_to_the_zone_by_the_inverse_square_and_a_body_shades_it() {
 fn the_light_of_an_led_and_of_a_lamp_follows_its_current() {
     let lit = |part: &str| {
         let circuit = "circuit:\n  text: |\n    * sources\n    I1 0 a 10m\n    R1 a 0 1G\n    V1 b 0 6\n";
-        let scene = format!("{circuit}parts: [{{id: l, {part}, pos: [0.1, 0, 0], rot: [0, 180 deg, 0]}}, {{id: s, use: ldr, lux: 0}}]");
+        let scene = format!(
+            "{circuit}parts: [{{id: l, {part}, pos: [0.1, 0, 0], rot: [0, 180 deg, 0]}}, {{id: s, use: ldr, lux: 0}}]"
+        );
         scenes::start(&scene).until("10ms").get("s.reading")
     };
     assert_near(lit("use: led, pins: {anode: a, cathode: 0}"), 0.5 / 0.01, 0.01);
@@ -107,12 +129,15 @@ fn the_light_of_an_led_and_of_a_lamp_follows_its_current() {
 
 #[test]
 fn each_gauge_reads_the_smallest_zone_that_has_its_field_and_puts_out_its_datasheets_volts() {
-    let zones = "zones: [{id: big, min: [-2, -2, -2], max: [2, 2, 2], fields: {Temperature: 5, Humidity: 75}},
+    let zones =
+        "zones: [{id: big, min: [-2, -2, -2], max: [2, 2, 2], fields: {Temperature: 5, Humidity: 75}},
         {id: small, min: [-1, -1, -1], max: [1, 1, 1], fields: {Temperature: 25}}]";
     let parts = "{id: t, use: thermometer, pins: {out: t}}, {id: h, use: humidity, pins: {out: h}},
         {id: p, use: pressure, pressure: 0.9 bar, pins: {out: p}}, {id: dead, use: thermometer, pins: {vcc: open, out: d}}";
     let run = start(zones, parts);
-    for (signal, value) in [("v(t)", 0.75), ("v(h)", 3.125), ("p.reading", 90.0), ("v(p)", 3.575), ("v(d)", 0.0)] {
+    for (signal, value) in
+        [("v(t)", 0.75), ("v(h)", 3.125), ("p.reading", 90.0), ("v(p)", 3.575), ("v(d)", 0.0)]
+    {
         assert_near(run.get(signal), value, 1e-9);
     }
 }
@@ -121,7 +146,8 @@ fn each_gauge_reads_the_smallest_zone_that_has_its_field_and_puts_out_its_datash
 fn noise_has_its_deviation_and_lag_its_time_constant() {
     let parts = "parts: [{id: n, use: thermometer, noise: 0.5}, {id: l, use: thermometer, lag: 1s}]";
     let mut run = scenes::start(&format!("{parts}\ninputs: [{{at: 0s, set: {{l.temperature: 30}}}}]"));
-    let squares: f64 = (1..=2000).map(|tick| run.until(&format!("{tick}ms")).get("n.reading") - 20.0).map(|x| x * x).sum();
+    let squares: f64 =
+        (1..=2000).map(|tick| run.until(&format!("{tick}ms")).get("n.reading") - 20.0).map(|x| x * x).sum();
     // Four standard errors.
     assert_near((squares / 2000.0).sqrt(), 0.5, 4.0 * 0.5 / 4000f64.sqrt());
     assert_near(run.get("l.reading"), 30.0 - 10.0 * math::exp(-2.0), 1e-9);
@@ -151,7 +177,8 @@ parts: [{id: b, use: bump-switch, pins: {common: 0, no: line}}]",
 
 #[test]
 fn a_zone_that_is_empty_or_impossible_is_refused() {
-    let zone = |keys: &str| scenes::refusal(&format!("physics: {{zones: [{{id: z, min: [0, 0, 0], {keys}}}]}}"));
+    let zone =
+        |keys: &str| scenes::refusal(&format!("physics: {{zones: [{{id: z, min: [0, 0, 0], {keys}}}]}}"));
     assert!(zone("max: [1, 0, 1], fields: {}").contains("is empty"));
     assert!(zone("max: [1, 1, 1], fields: {Pressure: 101325}").contains("in kPa"));
 }

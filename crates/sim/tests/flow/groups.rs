@@ -88,7 +88,7 @@ fn a_mistake_in_a_group_is_told_once_at_its_place() {
         ("physics: {bodies: [{id: a, radius: 1, mass: x}]}", "g.yaml:1:45"),
         ("physics: {friction: 0.2}", "a group cannot hold `friction`"),
         ("tasks: []", "a group cannot hold `tasks`"),
-        ("physics: {bodies: [{id: a, radius: '${r}'}]}", "no parameter named `r`"),
+        ("physics: {bodies: [{id: a, radius: 1, mass: '${r}'}]}", "no parameter named `r`"),
     ] {
         let scene = "include: [{file: g.yaml, prefix: 'n#_', count: 2000, pitch: [3, 0, 0]}]";
         let message = refusal(&[("a.yaml", scene), ("g.yaml", group)]);

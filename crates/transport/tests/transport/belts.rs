@@ -1,7 +1,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use parry3d_f64::math::Vec3;
-use twinstep_transport::{Belt, Path, PathError};
+use twinstep_transport::{Belt, Course, Path, PathError};
 
 use crate::line::{Line, arc, point, straight};
 
@@ -40,7 +40,7 @@ fn a_slow_belt_sets_the_pace_of_the_queue_on_the_fast_one_before_it() {
     (0..8).for_each(|place| _ = line.add([3.5 - 0.4 * f64::from(place), 0.0]));
     assert!(line.run_watched(5.5) < 1e-8);
     (0..8).for_each(|id| line.assert_at(id, [4.5 - 0.2 * f64::from(id), 0.0], 1e-8));
-    assert!((line.state.motion(&line.model, 7).0.x - 0.1).abs() < 1e-9);
+    assert!((line.state.course(&line.model, 7).velocity.x - 0.1).abs() < 1e-9);
 }
 
 #[test]
@@ -63,8 +63,8 @@ fn a_part_keeps_its_lane_round_a_loop_and_comes_back_to_where_it_was() {
     let id = line.add([0.72, 0.96]);
     line.run(1.0);
     line.assert_at(id, [-0.96, 0.72], 1e-6);
-    let (velocity, spin) = line.state.motion(&line.model, id);
-    assert!((velocity.length() - 1.2 * FRAC_PI_2).abs() < 1e-9 && (spin.y + FRAC_PI_2).abs() < 1e-9);
+    let Course { velocity, spin, .. } = line.state.course(&line.model, id);
+    assert!((velocity.length() - 1.2 * FRAC_PI_2).abs() < 1e-9 && (spin + FRAC_PI_2).abs() < 1e-9);
     line.run(399.0);
     line.assert_at(id, [0.72, 0.96], 1e-3);
 }

@@ -220,6 +220,16 @@ impl Model {
 
 impl Moving<'_> {
     #[inline]
+    pub fn centre_of_mass(&self) -> Vec3 {
+        match self.form.def.mass.centre {
+            centre if centre == Vec3::ZERO || self.form.def.kind == BodyKind::Dynamic => {
+                self.pose.translation
+            }
+            centre => self.pose * centre,
+        }
+    }
+
+    #[inline]
     pub fn placement(&self, offset: &Pose) -> Placement {
         let frame = self.pose * *offset;
         Placement { frame, motion: self.motion.motion_at(frame.translation - self.pose.translation) }

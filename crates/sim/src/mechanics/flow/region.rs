@@ -3,7 +3,8 @@
 use twinstep_base::Diagnostic;
 use twinstep_mech::parry::bounding_volume::BoundingVolume;
 use twinstep_mech::parry::query::{self, Ray, RayCast};
-use twinstep_mech::{Aabb, BodyId, BodyKind, Pose, Start, Vec3};
+use twinstep_mech::parry::shape::Cuboid;
+use twinstep_mech::{Aabb, BodyId, BodyKind, Convex, Piece, Pose, Start, Vec3};
 use twinstep_transport::Watch;
 
 use super::parts::Moving;
@@ -109,7 +110,7 @@ impl Region {
                 let centre = match only {
                     Some(body) => model.placement(state, body).frame.translation,
                     None if state.flow.parts.get(slot).is_none() => return false,
-                    None => model.moving(state, slot).pose.translation,
+                    None => model.moving(state, slot).centre_of_mass(),
                 };
                 inside.contains_local_point(pose.inverse_transform_point(centre))
             }
@@ -134,8 +135,9 @@ impl Region {
                 return false;
             };
             let part = model.moving(state, slot);
-            let back = Ray::new(part.pose.translation, -part.motion.linear).inverse_transform_by(&pose);
-            inside.intersects_local_ray(&back, last_step(model, state))
+            let back = Ray::new(part.centre_of_mass(), -part.motion.linear);
+            let swept = Aabb::from_points([back.origin, back.point_at(last_step(model, state))]);
+            self.bounds.intersects(&swept) && inside.intersects_ray(&pose, &back, last_step(model, state))
         })
     }
 
@@ -157,14 +159,9 @@ impl Region {
                 (0..form.pieces.len()).flat_map(|a| (0..other.form.pieces.len()).map(move |b| (a, b)));
             let overlap = |(a, b): (usize, usize)| {
                 let (own, its) = (&form.pieces[a], &other.form.pieces[b]);
-                let contact =
-                    |a: &_, b: &_| query::contact(&(pose * own.pose), a, &(other.pose * its.pose), b, 0.0);
-                let is_deep = |contact: query::Contact| contact.dist < -SQUEEZE * form.size;
                 form.collider_of(a as u32).meets(other.form.collider_of(b as u32))
                     && its.bounds(&other.pose).intersects(&room)
-                    && own.as_parry(|a| {
-                        its.as_parry(|b| contact(a, b).is_ok_and(|contact| contact.is_some_and(is_deep)))
-                    })
+                    && is_inside([own, its], [pose * own.pose, other.pose * its.pose], SQUEEZE * form.size)
             };
             pairs.into_iter().any(overlap)
         };
@@ -175,4 +172,18 @@ impl Region {
 #[inline]
 fn last_step(model: &Model, state: &State) -> f64 {
     if state.engine.counts.steps == 0 { 0.0 } else { model.engine.settings.step }
+}
+
+fn is_inside([own, its]: [&Piece; 2], poses: [Pose; 2], depth: f64) -> bool {
+    its.as_parry(|other| match own.convex {
+        // This is far cheaper than finding the depth.
+        Convex::Box(half) => {
+            let core = Cuboid::new((half - depth).max(0.5 * half));
+            query::intersection_test(&poses[0], &core, &poses[1], other).is_ok_and(|test| test.intersecting)
+        }
+        _ => {
+            let contact = own.as_parry(|own| query::contact(&poses[0], own, &poses[1], other, 0.0));
+            contact.is_ok_and(|contact| contact.is_some_and(|contact| contact.dist < -depth))
+        }
+    })
 }

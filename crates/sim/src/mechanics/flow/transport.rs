@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use twinstep_base::Diagnostic;
 use twinstep_mech::{BodyId, BodyKind, Form, Pose, Spatial, Start, Vec3};
-use twinstep_transport::{self as line, Block};
+use twinstep_transport::{self as line, Block, Course};
 
 use super::parts::Moving;
 use crate::load::Loader;
@@ -113,10 +113,13 @@ impl Model {
         let line = state.flow.line.as_ref().filter(|line| line.contains(slot))?;
         let (model, form) =
             (&self.flow.transport.as_ref()?.line, self.engine.form(state.flow.parts.get(slot)?.form));
-        let (centre, (linear, angular)) = (line.block(model, slot).pose, line.motion(model, slot));
-        let arm = centre.rotation * -outline(form).0;
-        let pose = Pose::from_parts(centre.translation + arm, centre.rotation);
-        Some(Moving { form, pose, motion: Spatial { angular, linear }.motion_at(arm) })
+        let Course { mut pose, velocity, spin } = line.course(model, slot);
+        let mut motion = Spatial { angular: Vec3::Y * spin, linear: velocity };
+        if outline(form).0 != Vec3::ZERO {
+            let arm = pose.rotation * -outline(form).0;
+            (pose.translation, motion) = (pose.translation + arm, motion.motion_at(arm));
+        }
+        Some(Moving { form, pose, motion })
     }
 }
 
