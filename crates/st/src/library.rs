@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The names under which vendors ship these, so that `Tc2_Standard.TON` is found.
-pub const NAMESPACES: [&str; 8] = [
+pub const NAMESPACES: [&str; 9] = [
     "__SYSTEM",
     "Standard",
     "Standard64",
@@ -12,10 +12,26 @@ pub const NAMESPACES: [&str; 8] = [
     "Tc2_Utilities",
     "Tc2_Math",
     "SysMem",
+    "IBaseLibrary",
 ];
 
 /// Libraries that are read only if a name in the project starts with one of their prefixes.
-pub const OPTIONAL: &[(&[&str], &str)] = &[(&["MC_", "AXIS_REF"], include_str!("../library/motion.st"))];
+pub const OPTIONAL: &[(&[&str], &str)] = &[
+    (&["MC_", "AXIS_REF"], include_str!("../library/motion.st")),
+    (
+        &[
+            "F_LTRIM",
+            "F_RTRIM",
+            "F_TOLCASE",
+            "F_TOUCASE",
+            "BYTE_TO_HEX",
+            "WORD_TO_HEX",
+            "DWORD_TO_HEX",
+            "LWORD_TO_HEX",
+        ],
+        include_str!("../library/twincat.st"),
+    ),
+];
 
 const STRINGS: &str = include_str!("../library/strings.st");
 const TIMERS: &str = include_str!("../library/timers.st");

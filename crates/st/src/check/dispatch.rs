@@ -119,6 +119,7 @@ impl Checker {
         });
         let arms = arms.collect();
         let name = self[member.unwrap_or(unit)].pou.name.name;
+        self.body.routine.site = Some(self.site(Trouble::Recursion, span, Some(name)));
         let otherwise = vec![Stmt::Fail(
             self.site(Trouble::NoImplementation, span, Some(name)),
             Expr::integer(Scalar::I64, 0),

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use twinstep_base::Span;
 
-use super::calls::{Given, Receiver};
 use super::operand::{Form, Location, Operand};
 use super::scope::Entity;
 use super::{Checked, Checker, Home, Reported, Type, TypeId, UnitId, VarId};
 use crate::ir::{self, Binary, Call, Patch, Place, Routine, RoutineId, Scalar, Stmt};
-use crate::syntax::ast::{Argument, Expr, ExprKind, Init, PouKind, Section, SpecKind, TypeSpec};
+use crate::syntax::ast::{Expr, ExprKind, Init, PouKind, Section, SpecKind, TypeSpec};
 
 /// How every instance of a unit starts.
 #[derive(Clone)]
@@ -20,9 +19,9 @@ pub struct Blueprint {
 
 /// The patches count from the base of the place that is being filled, and apply before any step.
 #[derive(Default)]
-struct Setup {
+pub struct Setup {
     patches: Vec<Patch>,
-    steps: Vec<Stmt>,
+    pub steps: Vec<Stmt>,
     /// A step may already have written here, so a patch would come too early.
     only_steps: bool,
 }
@@ -196,7 +195,7 @@ impl Checker {
     }
 
     /// How many elements one pair of brackets holds, and their type.
-    fn flattened(&mut self, array: TypeId, span: Span) -> Checked<(u32, TypeId)> {
+    pub(super) fn flattened(&mut self, array: TypeId, span: Span) -> Checked<(u32, TypeId)> {
         self.layout(array, span)?;
         let (bounds, element) = self.dimensions(array);
         Ok((
@@ -206,7 +205,7 @@ impl Checker {
     }
 
     /// Fills `count` elements from `first` on alike.
-    fn repeat(
+    pub(super) fn repeat(
         &mut self,
         setup: &mut Setup,
         element: TypeId,
@@ -385,131 +384,5 @@ impl Checker {
             }
             _ => self.store(Operand::place(ty, location, span), value, &mut setup.steps),
         }
-    }
-
-    /// Runs `visit` on each instance of a block that `ty` is, or is an array of.
-    fn instances(
-        &mut self,
-        setup: &mut Setup,
-        ty: TypeId,
-        place: Place,
-        span: Span,
-        visit: &dyn Fn(&mut Self, Receiver, &mut Vec<Stmt>) -> Checked<()>,
-    ) -> Checked<()> {
-        match self[ty] {
-            Type::Record(unit) => visit(self, Receiver { place, unit, is_exact: true }, &mut setup.steps),
-            Type::Array { .. } => {
-                let (count, element) = self.flattened(ty, span)?;
-                self.repeat(setup, element, place, count, span, |checker, setup, place| {
-                    checker.instances(setup, element, place, span, visit)
-                })
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Calls `FB_init`, with one list of arguments for all instances or one for each.
-    fn each_instance(
-        &mut self,
-        setup: &mut Setup,
-        ty: TypeId,
-        place: &Place,
-        arguments: &[Vec<Argument>],
-        span: Span,
-    ) -> Checked<()> {
-        if let [_, _, ..] = arguments {
-            let (count, element) = self.flattened(ty, span)?;
-            if count as usize != arguments.len() {
-                return self.error(
-                    span,
-                    format!("this has {count} elements, and {} lists of arguments", arguments.len()),
-                    "",
-                );
-            }
-            let stride = self.size_of(element, span)?;
-            let each = arguments.chunks(1).zip(0..).map(|(own, index)| {
-                self.each_instance(setup, element, &place.clone().plus(index * stride), own, span)
-            });
-            return super::all(each).map(drop);
-        }
-        let arguments: Vec<&Argument> = arguments.iter().flatten().collect();
-        if !arguments.is_empty() && !matches!(self[ty], Type::Record(_) | Type::Array { .. }) {
-            return self.error(
-                span,
-                format!("{} takes no arguments", self.type_name(ty)),
-                "give a first value with `:=`",
-            );
-        }
-        self.instances(setup, ty, place.clone(), span, &|checker, receiver, out| {
-            checker.call_fb_init(receiver, &arguments, span, out)
-        })
-    }
-
-    /// As in CODESYS, each block's own `FB_init` runs, the base's first.
-    fn call_fb_init(
-        &mut self,
-        receiver: Receiver,
-        arguments: &[&Argument],
-        span: Span,
-        out: &mut Vec<Stmt>,
-    ) -> Checked<()> {
-        let key = self.names.find("FB_init");
-        let methods: Vec<_> = self
-            .lineage(receiver.unit)
-            .into_iter()
-            .filter_map(|unit| self.own_member(unit, key?, PouKind::Method))
-            .collect();
-        let Some(&last) = methods.last() else {
-            return if arguments.is_empty() {
-                Ok(())
-            } else {
-                self.error(
-                    span,
-                    format!("`{}` has no FB_init to take these arguments", self.unit_name(receiver.unit)),
-                    "give first values with `:= (name := value)`",
-                )
-            };
-        };
-        let own: Vec<_> = self.parameters(last).into_iter().skip(2).collect();
-        let pairs = self.pair_arguments(last, &own, arguments)?;
-        for method in methods {
-            let given = self.parameters(method).into_iter().enumerate().map(|(index, parameter)| {
-                let pair = pairs.iter().find(|(position, _)| {
-                    self[own[*position]].name.name.key == self[parameter].name.name.key
-                });
-                match pair.and_then(|&(_, argument)| Some(Given::Written(argument, argument.value.as_ref()?)))
-                {
-                    None if index < 2 => {
-                        Given::Checked(Operand::value(TypeId::BOOL, ir::Expr::truth(index == 0), span))
-                    }
-                    written => written.unwrap_or_default(),
-                }
-            });
-            let call = self.call_routine(method, Some(receiver.clone()), given.collect(), span)?;
-            self.discard(call, out)?;
-        }
-        Ok(())
-    }
-
-    fn after_init(&mut self, setup: &mut Setup, ty: TypeId, place: &Place, span: Span) -> Checked<()> {
-        self.instances(setup, ty, place.clone(), span, &|checker, receiver, out| {
-            let members =
-                checker.lineage(receiver.unit).into_iter().flat_map(|unit| checker[unit].members.clone());
-            let marked: Vec<_> =
-                members.filter(|&member| checker[member].pou.attributes.has("call_after_init")).collect();
-            for method in marked {
-                // The block calls its own method, so it may be private.
-                let outer = std::mem::replace(&mut checker.body.this, checker.units[method.0 as usize].owner);
-                let call = checker.call_routine(
-                    method,
-                    Some(receiver.clone()),
-                    vec![Given::Nothing; checker.parameters(method).len()],
-                    span,
-                );
-                checker.body.this = outer;
-                checker.discard(call?, out)?;
-            }
-            Ok(())
-        })
     }
 }

@@ -48,6 +48,14 @@ impl Checker {
                 (element, ir::Expr::Load(Scalar::U32, self.readable_place(operand)?))
             }
             (_, Form::Place(Location { place, part: None, .. })) => (operand.ty, self.address(place)),
+            (_, Form::Place(Location { place, part: Some(part), .. })) => {
+                self.warn(
+                    variable.span,
+                    "this is a part of a variable",
+                    "as in CODESYS, the address is that of its byte",
+                );
+                (operand.ty, self.address(place).with(Binary::Add, Scalar::U32, part.shift / 8))
+            }
             (_, Form::Text(_)) => (operand.ty, self.readable_place(operand).map(ir::Expr::Address)?),
             _ => return self.error(variable.span, "this has no address", "only a whole variable has one"),
         };

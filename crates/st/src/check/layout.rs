@@ -4,9 +4,9 @@ use twinstep_base::Span;
 
 use super::{Checked, Checker, Home, Map, Reported, Type, TypeId, UnitId, VarId};
 use crate::ir::{LOWEST_ADDRESS, Patch};
-use crate::limits;
 use crate::syntax::ast::{PouKind, Section};
 use crate::syntax::literal::Address;
+use crate::{Area, limits};
 
 /// An instance of a block starts with the number of its type.
 pub const HEADER: u32 = 4;
@@ -105,9 +105,8 @@ impl Checker {
         match self[ty] {
             Type::Record(unit) => return self.unit_layout(unit),
             Type::Array { element, low, high, .. } => {
-                if (high - low + 1) * i64::from(self.layout(element, span)?.size.max(1))
-                    > limits::MEMORY.into()
-                {
+                let size = (high - low + 1) * i64::from(self.layout(element, span)?.size.max(1));
+                if size > limits::MEMORY.into() {
                     return self.too_large(span, "this array takes");
                 }
             }
@@ -236,15 +235,42 @@ impl Checker {
             .map_or_else(|| self.error(span, "no variable lies at this address", ""), Ok)
     }
 
+    /// Programs for OpenPLC take `%QX0.0` and `%QW0` to be apart.
+    fn warn_of_overlap(&mut self, mut located: Vec<(Address, u32, VarId)>) {
+        located.retain(|(address, ..)| address.area != Area::Memory as u8);
+        located.sort_by_key(|&(address, size, _)| (address.area, address.byte, std::cmp::Reverse(size)));
+        for pair in located.windows(2) {
+            let [(first, size, earlier), (second, _, later)] = [pair[0], pair[1]];
+            if first.area == second.area
+                && first.width_in_bits != second.width_in_bits
+                && second.byte < first.byte.map(|byte| byte + size)
+            {
+                let message = format!(
+                    "`{}` shares its bytes with `{}`",
+                    self.spell(self[later].name.name),
+                    self.spell(self[earlier].name.name)
+                );
+                self.warn(
+                    self[later].name.span,
+                    message,
+                    "as in CODESYS, `%QW1` is `%QX2.0` to `%QX3.7`: move one if that is not meant",
+                );
+            }
+        }
+    }
+
     fn place_areas(&mut self, span: Span) -> Checked<()> {
+        let mut located = vec![];
         for variable in (0..self.variables.len() as u32).map(VarId) {
             if let Some(address) =
                 self[variable].declaration.location.filter(|address| address.byte.is_some())
                 && let Ok((_, layout)) = self.field_layout(variable)
             {
                 self.memory.cover(address, layout.size);
+                located.push((address, layout.size, variable));
             }
         }
+        self.warn_of_overlap(located);
         let mut areas = [0; 3];
         for (area, size) in areas.iter_mut().zip(self.memory.area_sizes) {
             *area = self.allocate(Layout { size, align: 8 }, span)?;

@@ -26,7 +26,7 @@ impl Checker {
     ) -> Checked<Stmt> {
         let (condition, mut body) = (self.value_as(condition, TypeId::BOOL), self.loop_body(body, span));
         if is_while {
-            body.insert(0, Stmt::when(condition?.is_zero(), vec![Stmt::Exit]));
+            body.insert(0, Stmt::when(condition?.negated(), vec![Stmt::Exit]));
             return Ok(Stmt::Loop { body, step: vec![] });
         }
         Ok(Stmt::Loop { body, step: vec![Stmt::when(condition?, vec![Stmt::Exit])] })
@@ -66,7 +66,7 @@ impl Checker {
             self.promoted(counter.clone(), scalar)?.binary(Binary::Add, scalar, self.promoted(by, scalar)?);
         let mut step = vec![];
         self.store(counter.clone(), Operand::value(counter.ty, next, span), &mut step)?;
-        step.push(Stmt::when(goes_on.clone().is_zero(), vec![Stmt::Exit]));
+        step.push(Stmt::when(goes_on.clone().negated(), vec![Stmt::Exit]));
         out.push(Stmt::when(goes_on, vec![Stmt::Loop { body, step }]));
         Ok(())
     }

@@ -1,15 +1,18 @@
 //! From the tree to the checked program. Declarations are resolved on demand, so their order is free,
 //! and only the parts of the library that are used are checked at all.
 
+mod arguments;
 mod assign;
 mod body;
 mod builtins;
 mod calls;
 mod coerce;
 mod conditions;
+mod constructors;
 mod conversions;
 mod declare;
 mod dispatch;
+mod elements;
 mod expressions;
 mod initial;
 mod instances;

@@ -54,7 +54,7 @@ impl Checker {
                 let value = self.value(operand)?.with(Binary::Xor, scalar, -1).convert(scalar, scalar);
                 Ok(Operand::value(self.plain(ty), value, span))
             }
-            _ => Ok(Operand::value(TypeId::BOOL, self.coerce(operand, TypeId::BOOL)?.is_zero(), span)),
+            _ => Ok(Operand::value(TypeId::BOOL, self.coerce(operand, TypeId::BOOL)?.negated(), span)),
         }
     }
 

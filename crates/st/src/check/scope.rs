@@ -111,7 +111,7 @@ impl Checker {
                 shared.filter(|entry| (last_resort || entry.0 != Rank::LastResort) && accept(entry.1));
             let order = |entry: &(Rank, Entity, Name)| (entry.0, !entry.1.is_value());
             let Some(best) = shared.clone().min_by_key(|entry| order(entry)) else {
-                return Some((own?, None));
+                return own.map(|own| (own, None));
             };
             match own {
                 Some(own) if own.is_value() || best.0 != Rank::Global => Some((own, None)),

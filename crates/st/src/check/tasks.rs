@@ -338,7 +338,7 @@ impl Checker {
         );
         let before = ir::Expr::Load(Scalar::U8, last.clone());
         let is_due = if plan.period.is_some() {
-            level.clone().binary(Binary::And, Scalar::U8, before).is_zero()
+            level.clone().binary(Binary::And, Scalar::U8, before).negated()
         } else {
             level.clone().binary(Binary::Greater, Scalar::U8, before)
         };

@@ -51,7 +51,7 @@ impl Expr {
         if statements.is_empty() { self } else { Expr::Then(statements, self.into()) }
     }
 
-    pub fn is_zero(self) -> Expr {
+    pub fn negated(self) -> Expr {
         self.unary(Unary::IsZero, Scalar::I32)
     }
 

@@ -40,11 +40,9 @@ fn structures_are_aligned_unless_packed() {
         TYPE Flags : STRUCT a, b : BIT; c : BIT := TRUE; END_STRUCT END_TYPE
         TYPE More EXTENDS Packed : STRUCT d : BYTE := 4; END_STRUCT END_TYPE
         TYPE View : UNION bits : Flags; all : BYTE; END_UNION END_TYPE
-        PROGRAM Main VAR plain, packed : UINT; view : View; more : More := (c := 2); END_VAR
-            plain := SIZEOF(Plain) + 0; packed := SIZEOF(more); view.bits.a := TRUE;
-        END_PROGRAM"
-            .replace("plain", "first")
-            .as_str(),
+        PROGRAM Main VAR first, packed : UINT; view : View; more : More := (c := 2); END_VAR
+            first := SIZEOF(Plain); packed := SIZEOF(more); view.bits.a := TRUE;
+        END_PROGRAM",
         1,
     );
     assert_eq!(run.read("first packed view.all more.c more.d"), "24 12 5 2 4");

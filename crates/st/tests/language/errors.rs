@@ -80,6 +80,7 @@ fn what_runs_but_is_likely_wrong_gets_a_warning() {
         ("n := d;", "DINT is cut to fit INT"),
         ("FOR b := 0 TO 255 DO ; END_FOR", "never ends"),
         ("n;", "does nothing"),
+        ("d := ADR(n.9);", "a part of a variable"),
     ] {
         let checked = check(&program("n : INT; d : DINT; b : BYTE;", body));
         assert!(
@@ -87,4 +88,12 @@ fn what_runs_but_is_likely_wrong_gets_a_warning() {
             "{body}"
         );
     }
+}
+
+#[test]
+fn outputs_that_overlap_get_a_warning() {
+    let warnings = |word: &str| {
+        check(&program(&format!("lamp AT %QX1.0 : BOOL; speed AT {word} : INT;"), "")).problems.len()
+    };
+    assert_eq!([warnings("%QW0"), warnings("%QW1")], [1, 0]);
 }

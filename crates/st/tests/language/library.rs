@@ -97,6 +97,8 @@ fn string_functions_keep_within_their_strings() {
             ("INT", "FIND('aab', 'ab')", "2"),
             ("INT", "LEN('Größe')", "5"),
             ("BYTE", "s[1]", "98"),
+            ("STRING", "F_ToUCase(F_LTrim(F_RTrim('  a-z ')))", "A-Z"),
+            ("STRING", "WORD_TO_HEXSTR(171, 3, TRUE)", "0ab"),
             ("INT", "LEN(w)", "7"),
             ("WSTRING", "WCONCAT(RIGHT(w, 1), TO_WSTRING(12))", "€12"),
             ("STRING", "WSTRING_TO_STRING(LEFT(w, 5))", "Größe"),

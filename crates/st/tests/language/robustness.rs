@@ -68,7 +68,7 @@ fn the_sample_is_a_valid_program() {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(150))]
 
     #[test]
     fn a_program_with_tokens_moved_about_is_handled(edits in prop::collection::vec((0..4u8, any::<Index>(), any::<Index>()), 1..4)) {

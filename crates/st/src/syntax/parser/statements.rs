@@ -18,7 +18,7 @@ impl Parser<'_> {
         let outer = self.closers.len();
         self.closers.extend(closers);
         let mut statements = vec![];
-        while !self.at_declaration() && !(closers.contains(&"END_CASE") && self.at_case_label()) {
+        while !(self.at_declaration() || closers.contains(&"END_CASE") && self.at_case_label()) {
             let start = self.position;
             if CLOSERS.contains(&self.symbol()) {
                 if self.closers.contains(&self.symbol()) {
