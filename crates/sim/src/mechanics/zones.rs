@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use twinstep_base::units::{self, Dimension};
+use twinstep_base::units::Dimension;
 use twinstep_base::{Diagnostic, closest};
 use twinstep_mech::{Aabb, Vec3};
 
@@ -110,8 +110,7 @@ pub(crate) fn field_value(name: &str, value: &Spanned<Written>, loader: &mut Loa
         "lux" => (Dimension::Any, 1.0, 0.0..=f64::MAX, "as 0 or more"),
         _ => (Dimension::Any, 1.0, f64::MIN..=f64::MAX, ""),
     };
-    let number =
-        units::parse(&value.0, Dimension::Any).unwrap_or_else(|_| loader.quantity(value, dimension) / unit);
+    let number = value.0.trim().parse().unwrap_or_else(|_| loader.quantity(value, dimension) / unit);
     if !range.contains(&number) {
         loader.report(
             Diagnostic::error(format!("{name} cannot be {number}"))
