@@ -17,6 +17,8 @@ physics:
         - {id: left, pos: [0.04, -0.002, -0.035]}
         - {id: right, pos: [0.04, -0.002, 0.035]}
     - {id: caster, on: chassis, radius: 0.012, pos: [-0.065, -0.0335, 0], mass: 0.02, friction: 0, color: "#c9ced6"}
+    - {id: far_post, kind: static, shape: cylinder, radius: 0.015, height: 0.06, pos: [-0.55, 0.03, -0.7], color: "#ff8a3d"}
+    - {id: near_post, kind: static, shape: cylinder, radius: 0.015, height: 0.06, pos: [0.55, 0.03, 0.12], color: "#ff8a3d"}
     # In a group of their own, the paper and the tape are seen but not driven over.
     - {id: paper, kind: static, group: 1, half: [0.7, 0.0001, 0.55], pos: [0, 0, -0.3], color: "#f4f1ea",
        surface: {IrReflectance: 0.8}}

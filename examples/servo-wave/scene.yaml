@@ -26,12 +26,12 @@ parts:
     pos: [0.1, 0, 0.11]
     pins: {GND: 0, B13: s1, B14: s2, B15: s3, C4: s4, C5: s5, C6: s6}
   - {id: cells, use: battery, volts: 5, resistance: 0.2, pos: [0.1, 0, -0.08], pins: {plus: supply, minus: 0}}
-  - {id: servo1, use: servo, joint: hinge1, pos: [-0.005, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s1, vcc: supply}}
-  - {id: servo2, use: servo, joint: hinge2, pos: [0.035, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s2, vcc: supply}}
-  - {id: servo3, use: servo, joint: hinge3, pos: [0.075, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s3, vcc: supply}}
-  - {id: servo4, use: servo, joint: hinge4, pos: [0.115, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s4, vcc: supply}}
-  - {id: servo5, use: servo, joint: hinge5, pos: [0.155, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s5, vcc: supply}}
-  - {id: servo6, use: servo, joint: hinge6, pos: [0.195, 0.06, 0], rot: [0, 0, -90 deg], pins: {signal: s6, vcc: supply}}
+  - {id: servo1, use: servo, joint: hinge1, pos: [0.005, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s1, vcc: supply}}
+  - {id: servo2, use: servo, joint: hinge2, pos: [0.045, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s2, vcc: supply}}
+  - {id: servo3, use: servo, joint: hinge3, pos: [0.085, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s3, vcc: supply}}
+  - {id: servo4, use: servo, joint: hinge4, pos: [0.125, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s4, vcc: supply}}
+  - {id: servo5, use: servo, joint: hinge5, pos: [0.165, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s5, vcc: supply}}
+  - {id: servo6, use: servo, joint: hinge6, pos: [0.205, 0.06, 0], rot: [0, 0, 90 deg], pins: {signal: s6, vcc: supply}}
 
 tests:
   - name: a press runs down the row and dies away
