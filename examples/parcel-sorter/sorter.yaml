@@ -10,7 +10,7 @@ params:
 for: 60s
 
 tasks:
-  - {name: Main, scan_time_ms: 10, programs: [io.st, "${program}", sorter.st]}
+  - {name: Main, scan_time_ms: 10, programs: [io.st, blocks.st, "${program}", sorter.st]}
 
 include:
   - {file: lane.yaml, prefix: "lane[#].", count: 3, pos: [1.4, 0, 0], pitch: [1.5, 0, 0]}
@@ -18,6 +18,7 @@ include:
 
 physics:
   floor: true
+  solver: {heap_size: 1}    # nobody needs the exact forces on a parcel that tumbles into a bin
   conveyors:
     - {id: infeed, from: [-2.4, 0.8, 0], to: [0, 0.8, 0], width: 0.6, speed: 0.8, on_tag: run, accel: 2,
        guides: both, guide_height: 0.05}

@@ -7,7 +7,7 @@ use super::conveyor::Conveyor;
 use super::{Extent, Identity, Region};
 use crate::mechanics::view::{Palette, handle, pose};
 use crate::mechanics::{BodyRef, Model};
-use crate::view::{Look, Piece, Reading, Shape, Thing, View};
+use crate::view::{Look, Piece, Shape, Thing, View};
 
 const BAND: &str = "#59616e";
 const FRAME: &str = "#aab2bd";
@@ -45,9 +45,9 @@ impl Model {
 
     pub(crate) fn draw_flow(&self, palette: &mut Palette, view: &mut View) {
         let mut things: Vec<Vec<usize>> = vec![];
-        for (index, source) in self.flow.sources.iter().enumerate() {
-            let made = view.number(move |_, state| state.mechanics.flow.feeds[index].made.into());
-            view.add(zone(&source.id, "source", &source.outlet, SOURCE).badge(Reading::new(made, "")));
+        for source in &self.flow.sources {
+            
+            view.add(zone(&source.id, "source", &source.outlet, SOURCE));
             let part = |kind: &super::mix::PartType| {
                 let pieces = palette.pieces(&kind.body, view);
                 let thing =
@@ -60,9 +60,9 @@ impl Model {
             };
             things.push(source.mix.types.iter().map(part).collect());
         }
-        for (index, sink) in self.flow.sinks.iter().enumerate() {
-            let taken = view.number(move |_, state| state.mechanics.flow.tallies[index].count as f64);
-            view.add(zone(&sink.id, "sink", &sink.region, SINK).badge(Reading::new(taken, "")));
+        for sink in &self.flow.sinks {
+            
+            view.add(zone(&sink.id, "sink", &sink.region, SINK));
         }
         view.placements(move |model, state, placements| {
             let (model, state) = (&model.mechanics, &state.mechanics);
