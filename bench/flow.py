@@ -33,12 +33,13 @@ def write(scratch: Path, physics: dict[str, Any]) -> Path:
     return path
 
 
-def box_places(lanes: int) -> list[list[float]]:
-    """The first box of each lane starts 20 mm before x = 0, and the others 20 mm behind each other."""
-    return [[-0.17 - 0.32 * (box // lanes), HALF[1], float(box % lanes)] for box in range(BOXES)]
+def box_places(lanes: int, gap: float) -> list[list[float]]:
+    """Each box starts `gap` behind the one before it, and the first of a lane as far before x = 0."""
+    pitch = 2 * HALF[0] + gap
+    return [[HALF[0] - pitch * (1 + box // lanes), HALF[1], float(box % lanes)] for box in range(BOXES)]
 
 
-def our_seconds(scratch: Path, lanes: int, step_ms: int, is_queued: bool) -> float:
+def our_seconds(scratch: Path, lanes: int, step_ms: int, is_queued: bool, gap: float) -> float:
     # Each riding box crosses a seam.
     sections = [(-36, 0)] if is_queued else [(x, x + 4) for x in range(-4 * (1 + 8 // lanes), 8, 4)]
     belts = [
@@ -48,8 +49,8 @@ def our_seconds(scratch: Path, lanes: int, step_ms: int, is_queued: bool) -> flo
         for index, (a, b) in enumerate(sections)
     ]
     boxes = [
-        {"id": f"box{n}", "half": HALF, "pos": pos, "vel": [SPEED, 0, 0], "mass": 2}
-        for n, pos in enumerate(box_places(lanes))
+        {"id": f"box{n}", "half": HALF, "pos": pos, "vel": [SPEED if gap else 0, 0, 0], "mass": 2}
+        for n, pos in enumerate(box_places(lanes, gap))
     ]
     scene = write(scratch, {"step_dt_ms": step_ms, "conveyors": belts, "bodies": boxes})
 
@@ -58,10 +59,10 @@ def our_seconds(scratch: Path, lanes: int, step_ms: int, is_queued: bool) -> flo
         assert abs(summary["signals"]["box99.speed"] - (0 if is_queued else SPEED)) < 3e-3, summary
         return float(summary["wall_s"])
 
-    return best(timed, 2)
+    return best(timed, 1 if is_queued else 3)
 
 
-def mujoco_seconds(lanes: int, step_ms: int, is_queued: bool) -> float:
+def mujoco_seconds(lanes: int, step_ms: int, is_queued: bool, gap: float) -> float:
     """With its defaults, and one belt for each lane."""
     import mujoco
 
@@ -73,28 +74,39 @@ def mujoco_seconds(lanes: int, step_ms: int, is_queued: bool) -> float:
     size = f"{HALF[0]} {HALF[2]} {HALF[1]}"
     boxes = "".join(
         f'<body pos="{x} {z} {y}"><freejoint/><geom type="box" size="{size}" mass="2"/></body>'
-        for x, y, z in box_places(lanes)
+        for x, y, z in box_places(lanes, gap)
     )
     model = mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{step_ms / 1000}"/><default><geom friction="0.5"/></default>'
         f"<worldbody>{belts}{boxes}</worldbody></mujoco>"
     )
     data = mujoco.MjData(model)
-    data.qvel[::6] = SPEED
+    data.qvel[::6] = SPEED if gap else 0
     return wall_seconds(lambda: mujoco.mj_step(model, data, SECONDS * 1000 // step_ms))
 
 
 def beside_mujoco(scratch: Path) -> Iterator[Row]:
-    for lanes, step_ms, is_queued in [(1, 2, False), (1, 10, False), (10, 2, True), (1, 2, True)]:
-        doing = "queueing at a stop" if is_queued else "riding"
+    cases = [
+        (1, 2, False, 0.02),
+        (1, 10, False, 0.02),
+        (1, 2, True, 0),
+        (10, 2, True, 0.02),
+        (1, 2, True, 0.02),
+    ]
+    for lanes, step_ms, is_queued, gap in cases:
+        doing = ("running into a queue" if gap else "queued against a stop") if is_queued else "riding"
         work = f"{BOXES} boxes {doing} in {lanes} lane{'s' * (lanes > 1)}, {SECONDS} s at {step_ms} ms"
         try:
-            theirs = mujoco_seconds(lanes, step_ms, is_queued)
+            theirs = mujoco_seconds(lanes, step_ms, is_queued, gap)
         except ImportError:
             yield Skipped(work, "pip install mujoco")
             continue
         yield Ratio(
-            work, our_seconds(scratch, lanes, step_ms, is_queued), "MuJoCo", theirs, 2 if is_queued else 10
+            work,
+            our_seconds(scratch, lanes, step_ms, is_queued, gap),
+            "MuJoCo",
+            theirs,
+            2 if is_queued else 10,
         )
 
 

@@ -43,3 +43,18 @@ fn a_carton_falls_freely_when_the_cup_is_off_or_leaks() {
         assert_eq!(run.get("held"), 0.0);
     }
 }
+
+#[test]
+fn a_cup_whose_stroke_ends_at_the_face_of_a_resting_carton_takes_it() {
+    for (stroke, lifted) in [(0.02, 0.02), (0.019, 0.0)] {
+        let mut run = start(&format!(
+            "physics:
+  floor: true
+  bodies: [{{id: carton, half: [0.1, 0.05, 0.1], pos: [0, 0.05, 0]}}]
+  actuators: [{{id: cup, radius: 0.03, height: 0.04, pos: [0, 0.14, 0], on_tag: down, velocity: [0, -0.2, 0], stroke: {stroke}, returns: true}}]
+  grippers: [{{id: vacuum, body: cup, on_tag: suck, max_force: 100}}]
+inputs: [{{at: 0.5s, set: {{down: true}}}}, {{at: 1s, set: {{suck: true}}}}, {{at: 1.5s, set: {{down: false}}}}]"
+        ));
+        assert_near(run.until("2s").get("carton.y"), 0.05 + lifted, 1e-4);
+    }
+}

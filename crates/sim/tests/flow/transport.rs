@@ -61,3 +61,12 @@ fn a_restored_line_goes_on_with_the_same_bits() {
         assert_eq!(run.until("20s").hash(), hash);
     }
 }
+
+#[test]
+fn a_source_high_above_a_belt_waits_for_room_on_the_belt() {
+    let source = "sources: [{id: feed, body: {half: [0.1, 0.05, 0.1], pos: [0.5, 1.5, 0]}, every: 100ms}]";
+    let mut run = on_belt("transport", 1.0, source, "");
+    assert_eq!(run.until("20s").get("feed.count"), 18.0);
+    assert_near(run.get("feed[18].x"), 0.5, 1e-6);
+    assert_near(run.get("feed[18].y"), 1.05, 1e-9);
+}

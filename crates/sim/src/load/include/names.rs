@@ -7,8 +7,8 @@ use super::{entries_mut, items_mut, value_of};
 use crate::yaml::{Content, Node};
 
 /// Keys that hold an id or a tag, besides those that end in `_tag`.
-const NAMES: [&str; 12] =
-    ["id", "tag", "body", "body2", "joint", "joint2", "a", "b", "on", "in", "from", "to"];
+const NAMES: [&str; 14] =
+    ["id", "tag", "body", "body2", "joint", "joint2", "a", "b", "on", "in", "from", "to", "carrier", "axis"];
 /// Keys that hold a number or the name of a signal.
 const VALUES: [&str; 9] =
     ["speed", "position", "effort", "opening", "heat", "drive", "measures", "pressure", "temperature"];
@@ -69,6 +69,13 @@ pub(super) fn rename(section: &str, entry: &mut Node, scopes: &[&Scope], sources
             ("set" | "force", Content::Map(entries)) => entries.iter_mut().for_each(|(name, _)| rename(name)),
             ("pins" | "reads", Content::Map(entries)) => {
                 entries.iter_mut().for_each(|(_, name)| rename(name))
+            }
+            ("wind" | "force", Content::List(values)) => values
+                .iter_mut()
+                .filter(|value| value.text().is_some_and(|text| !is_number(text)))
+                .for_each(rename),
+            ("attached" | "forces", _) => {
+                items_mut(value).iter_mut().for_each(|item| self::rename(section, item, scopes, sources))
             }
             ("release", _) if section == "inputs" => items_mut(value).iter_mut().for_each(rename),
             (key, Content::Scalar { text, .. }) if VALUES.contains(&key) && !is_number(text) => rename(value),

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use twinstep_base::Kind;
-use twinstep_mech::{BodyId, Hold, Pair, Pose, TieId, Vec3};
+use twinstep_mech::parry::bounding_volume::BoundingVolume;
+use twinstep_mech::parry::query;
+use twinstep_mech::{BodyId, Hold, Pose, TieId, Vec3};
 
 use super::Item;
 use crate::load::Loader;
@@ -15,6 +17,8 @@ use crate::state::State;
 
 /// A cup's lip stretches this far to take up a jerk.
 const GIVE: f64 = 0.002;
+/// It seals across a gap this wide, so that a stroke which ends at the part's face is enough.
+const SEAL: f64 = 0.0002;
 
 /// While it is on, it holds each dynamic body that `body` touches.
 #[derive(Deserialize, JsonSchema)]
@@ -107,30 +111,51 @@ impl Gripper {
             cup.grips.drain(..).for_each(|grip| engine.untie(grip.tie));
             return cup.torn_off.clear();
         }
-        let touches = |engine: &twinstep_mech::State, part| {
-            engine.touch(&model.engine, own, part, [Some(self.body.0), None]).is_touching
-        };
-        cup.torn_off.retain(|&part| touches(engine, part) || is_within_reach(engine, own, part));
+        let reach = |engine: &_, part, gap| self.reach(model, engine, part, gap);
+        cup.torn_off.retain(|&part| reach(engine, part, GIVE).is_some());
         loop {
-            let is_new = |pair: &&Pair| {
-                let part = pair.other(own);
-                let is_free = engine.body(part).is_dynamic()
-                    && !model.engine.form(engine.body(part).form).def.ignores_fixed;
-                is_free
-                    && !cup.torn_off.contains(&part)
-                    && cup.grips.iter().all(|grip| grip.part != part)
-                    && touches(engine, part)
+            let is_new = |part: &BodyId| {
+                let body = engine.body(*part);
+                let is_free = body.is_dynamic() && !model.engine.form(body.form).def.ignores_fixed;
+                is_free && !cup.torn_off.contains(part) && cup.grips.iter().all(|grip| grip.part != *part)
             };
-            let Some(pair) = engine.pairs_of(own).find(is_new) else { return };
-            let (part, (place, normal)) = (pair.other(own), contact(engine, pair));
-            let normal = engine.body(part).pose.inverse_transform_vector(if pair.a == part {
-                normal
-            } else {
-                -normal
-            });
+            let mut near = engine.pairs_of(own).map(|pair| pair.other(own)).filter(is_new);
+            let Some((part, (place, normal))) =
+                near.find_map(|part| Some((part, reach(engine, part, SEAL)?)))
+            else {
+                return;
+            };
+            drop(near);
+            let normal = engine.body(part).pose.inverse_transform_vector(normal);
             let tie = engine.add_tie(part, Some(own), &Pose::from_translation(place), Hold::Rigid);
             cup.grips.push(Grip { part, tie, normal, excess: Vec3::ZERO });
         }
+    }
+
+    /// If the cup is within `gap` of a part: the point of the part that is nearest to its middle, and the way there.
+    /// Contacts would not do, since a part that nothing presses on sleeps without them.
+    fn reach(
+        &self,
+        model: &Model,
+        engine: &twinstep_mech::State,
+        part: BodyId,
+        gap: f64,
+    ) -> Option<(Vec3, Vec3)> {
+        let (cup, part) = (engine.body(model.body(self.body).engine), engine.body(part));
+        let (own, its) = (model.engine.form(cup.form), model.engine.form(part.form));
+        let lips = (0..).zip(&own.pieces).filter(|(index, _)| own.collider_of(*index).part == self.body.0);
+        lips.flat_map(|(_, lip)| its.pieces.iter().map(move |piece| (lip, piece))).find_map(|(lip, piece)| {
+            if !lip.bounds(&cup.pose).loosened(gap).intersects(&piece.bounds(&part.pose)) {
+                return None;
+            }
+            let (here, there) = (cup.pose * lip.pose, part.pose * piece.pose);
+            piece.as_parry(|shape| {
+                let touch = lip.as_parry(|lip| query::contact(&here, lip, &there, shape, gap)).ok()??;
+                let middle = here * lip.convex.centre();
+                let place = shape.project_point(&there, middle, true).point;
+                Some((place, (place - middle).try_normalize().unwrap_or(touch.normal1)))
+            })
+        })
     }
 
     pub fn publish(&self, index: usize, model: &crate::Model, state: &mut State) {
@@ -138,26 +163,6 @@ impl Gripper {
             state.put(model, port, f64::from(state.mechanics.flow.cups[index].is_holding()));
         }
     }
-}
-
-/// The middle of a contact, and its normal from `b` to `a`.
-fn contact(engine: &twinstep_mech::State, pair: &Pair) -> (Vec3, Vec3) {
-    let points = || {
-        pair.manifolds
-            .iter()
-            .flat_map(|manifold| manifold.points().iter().map(|point| (point, manifold.normal)))
-    };
-    let nearest = points().min_by(|a, b| a.0.gap.total_cmp(&b.0.gap));
-    let arm = points().map(|(point, _)| point.arm).sum::<Vec3>() / points().count().max(1) as f64;
-    (engine.body(pair.a).pose.translation + arm, nearest.map_or(Vec3::Y, |(_, normal)| normal))
-}
-
-/// Straight after a tie is released, two bodies have no contact points yet.
-fn is_within_reach(engine: &twinstep_mech::State, cup: BodyId, part: BodyId) -> bool {
-    let pair = engine.pairs_of(cup).find(|pair| pair.other(cup) == part);
-    pair.is_some_and(|pair| {
-        pair.manifolds.iter().flat_map(|manifold| manifold.points()).any(|point| point.gap < GIVE)
-    })
 }
 
 /// After a step: a part comes off if it pulled too hard twice in a row, or once with more than the lip can take up.

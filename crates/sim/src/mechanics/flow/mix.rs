@@ -53,6 +53,8 @@ pub(super) struct PartType {
     /// As it is when it is made.
     pub body: Body,
     pub start: Start,
+    /// Under `transport`: where it comes to lie, if that is not where it appears.
+    pub landing: Option<Pose>,
     pub fields: Fields,
     /// Of this type and those before it.
     shares: f64,
@@ -102,7 +104,14 @@ impl Builder {
             let mut fields = shared.clone();
             fields.0.extend(Fields::new(id, &kind.fields, loader).0);
             let shares = types.last().map_or(0.0, |last| last.shares) + kind.share.map_or(1.0, Quantity::si);
-            types.push(PartType { start: self.add_part_form(&body), body, fields, shares, has_own_mass });
+            types.push(PartType {
+                start: self.add_part_form(&body),
+                body,
+                fields,
+                shares,
+                has_own_mass,
+                landing: None,
+            });
         }
         Mix { types, dice: Dice::new(id.value.clone(), loader), mass }
     }

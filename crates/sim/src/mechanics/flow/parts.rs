@@ -122,7 +122,7 @@ impl Model {
         parts.slots[slot as usize] = Some(Part { identity, form: start.form, body, born });
         parts.slot_of.insert((source as u32, serial), slot);
         if let (Some(transport), Some(line)) = (transport, &mut state.flow.line) {
-            transport.add(self, line, slot, start);
+            transport.add(self.engine.form(start.form), line, slot, &start.pose);
         }
     }
 

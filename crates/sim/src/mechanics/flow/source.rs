@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Fault, Time};
+use twinstep_mech::Start;
 
 use super::Item;
-use super::mix::{Mix, MixSpec};
+use super::mix::{Mix, MixSpec, PartType};
 use super::region::Region;
 use crate::load::Loader;
 use crate::mechanics::spec::Id;
@@ -129,8 +130,10 @@ impl Source {
         now: Time,
     ) -> Result<(), Fault> {
         let serial = state.flow.feeds[index].made + 1;
-        let kind = self.mix.type_of(serial);
-        let is_blocked = self.outlet.is_blocked(&self.mix.types[kind].start, model, state, scratch);
+        let PartType { start, landing, .. } = self.mix.types[self.mix.type_of(serial)];
+        let mut places = std::iter::once(start.pose).chain(landing);
+        let is_blocked =
+            places.any(|pose| self.outlet.is_blocked(&Start { pose, ..start }, model, state, scratch));
         let feed = &mut state.flow.feeds[index];
         if is_blocked {
             (feed.is_blocked, feed.blocked_steps) = (true, feed.blocked_steps + 1);

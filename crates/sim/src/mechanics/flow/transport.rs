@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use twinstep_base::Diagnostic;
+use twinstep_mech::parry::bounding_volume::BoundingVolume;
 use twinstep_mech::{BodyId, BodyKind, Form, Pose, Spatial, Start, Vec3};
 use twinstep_transport::{self as line, Block, Course};
 
@@ -99,12 +100,29 @@ impl Model {
             transport.blocks_of.push(first..transport.blocks.len());
         }
 
+        self.find_landings(&transport);
         let sinks = self.flow.sinks.iter_mut().map(|sink| &mut sink.region);
         let regions = self.flow.sources.iter_mut().map(|source| &mut source.outlet).chain(sinks);
         for region in regions.chain(self.sensors.iter_mut().map(|sensor| &mut sensor.region)) {
             region.watch = Some(transport.line.watch(&region.bounds));
         }
         self.flow.transport = Some(transport);
+    }
+
+    /// A part lands as soon as it is made, so its source needs room there too.
+    fn find_landings(&mut self, transport: &Transport) {
+        let mut line = transport.empty_line(&twinstep_mech::State::new(&self.engine));
+        for source in &mut self.flow.sources {
+            for kind in &mut source.mix.types {
+                let form = self.engine.form(kind.start.form);
+                transport.add(form, &mut line, 0, &kind.start.pose);
+                let pose = line.block(&transport.line, 0).pose * Pose::from_translation(-outline(form).0);
+                line.remove(0);
+                kind.landing =
+                    Some(pose).filter(|pose| pose.translation.distance(kind.start.pose.translation) > 1e-6);
+                source.outlet.bounds.merge(&form.bounds_at(&pose));
+            }
+        }
     }
 
     /// A part that the transport engine has.
@@ -133,14 +151,18 @@ impl Transport {
         self.is_carried.get(body.index()) == Some(&false)
     }
 
-    pub fn start(&self, model: &Model, engine: &mut twinstep_mech::State) -> line::State {
+    fn empty_line(&self, engine: &twinstep_mech::State) -> line::State {
         let placed = (0..).map(BodyId).zip(&self.blocks_of).flat_map(|(id, range)| {
             let pose = engine.body(id).pose;
             self.blocks[range.clone()].iter().map(move |block| Block { pose: pose * block.pose, ..*block })
         });
-        let mut line = line::State::new(&self.line, placed.collect());
+        line::State::new(&self.line, placed.collect())
+    }
+
+    pub fn start(&self, model: &Model, engine: &mut twinstep_mech::State) -> line::State {
+        let mut line = self.empty_line(engine);
         for (id, start) in (0..).map(BodyId).zip(&model.engine.starts).filter(|(id, _)| self.carries(*id)) {
-            self.add(model, &mut line, id.0, start);
+            self.add(model.engine.form(start.form), &mut line, id.0, &start.pose);
             if !self.is_mirrored {
                 engine.remove(&model.engine, id);
             }
@@ -148,9 +170,9 @@ impl Transport {
         line
     }
 
-    pub fn add(&self, model: &Model, line: &mut line::State, slot: u32, start: &Start) {
-        let (centre, half) = outline(model.engine.form(start.form));
-        line.add(&self.line, slot, &Block { pose: start.pose * Pose::from_translation(centre), half });
+    pub fn add(&self, form: &Form, line: &mut line::State, slot: u32, pose: &Pose) {
+        let (centre, half) = outline(form);
+        line.add(&self.line, slot, &Block { pose: pose * Pose::from_translation(centre), half });
     }
 
     /// After the rigid engine has moved the machine.

@@ -46,7 +46,6 @@ impl Model {
     pub(crate) fn draw_flow(&self, palette: &mut Palette, view: &mut View) {
         let mut things: Vec<Vec<usize>> = vec![];
         for source in &self.flow.sources {
-            
             view.add(zone(&source.id, "source", &source.outlet, SOURCE));
             let part = |kind: &super::mix::PartType| {
                 let pieces = palette.pieces(&kind.body, view);
@@ -61,7 +60,6 @@ impl Model {
             things.push(source.mix.types.iter().map(part).collect());
         }
         for sink in &self.flow.sinks {
-            
             view.add(zone(&sink.id, "sink", &sink.region, SINK));
         }
         view.placements(move |model, state, placements| {
