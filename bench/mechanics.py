@@ -7,19 +7,20 @@ import math
 import random
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from time import process_time
 from typing import Any
 
 from bench.harness import BINARY, ROOT, Figure, Ratio, Row, Skipped, best, run, stepping_seconds
 
-# The pushers take turns to shove both boxes across, so something is moving all the time.
+# The pushers take turns. With a stroke of 80 scans each shoves both boxes across, and nothing ever rests.
 PUSHERS_PROGRAM = """
 VAR_GLOBAL push_left, push_right, touching, left_side : BOOL; x : REAL; END_VAR
 PROGRAM Shuttle
 VAR scan : DINT; END_VAR
-    push_left := scan < 80;
-    push_right := scan >= 160 AND scan < 240;
+    push_left := scan < STROKE;
+    push_right := scan >= 160 AND scan < 160 + STROKE;
     scan := (scan + 1) MOD 320;
 END_PROGRAM
 """
@@ -48,7 +49,6 @@ PUSHERS_MUJOCO = """
 <body pos="1.6 0 .25"><joint name="r" type="slide" axis="-1 0 0"/><geom size=".25 .25 .24" mass="100"/></body>
 </worldbody><actuator><velocity joint="l" kv="1e5"/><velocity joint="r" kv="1e5"/></actuator></mujoco>
 """
-PUSHERS_SPEEDS = [(1.5, 0.0), (-1.5, 0.0), (0.0, 1.5), (0.0, -1.5)]
 
 ROBOT = """
 physics:
@@ -72,8 +72,10 @@ ROBOT_MUJOCO = """
 <worldbody><geom type="plane" size="100 100 1"/><body pos="-.03 0 .04"><freejoint/>
 <geom type="box" size=".08 .05 .01" mass=".5"/>
 <geom size=".015" pos="-.06 0 -.025" mass=".01" condim="1" priority="1"/>
-<body pos=".03 .07 -.01"><joint name="l"/><geom type="cylinder" size=".03 .0125" zaxis="0 1 0" mass=".03"/></body>
-<body pos=".03 -.07 -.01"><joint name="r"/><geom type="cylinder" size=".03 .0125" zaxis="0 1 0" mass=".03"/></body>
+<body pos=".03 .07 -.01"><joint name="l"/>
+<geom type="cylinder" size=".03 .0125" zaxis="0 1 0" mass=".03"/></body>
+<body pos=".03 -.07 -.01"><joint name="r"/>
+<geom type="cylinder" size=".03 .0125" zaxis="0 1 0" mass=".03"/></body>
 </body></worldbody><actuator><velocity joint="l"/><velocity joint="r"/></actuator></mujoco>
 """
 
@@ -96,6 +98,12 @@ def mujoco_step(xml: str, controls: Callable[[int], Sequence[float]], chunks: in
     return best(once)
 
 
+def pusher_speeds(stroke_scans: int, chunk: int) -> list[float]:
+    """What the program asks for, ten scans at a time."""
+    since = [10 * chunk, 10 * chunk - 160]
+    return [1.5 * ((0 <= t < stroke_scans) - (stroke_scans <= t < 2 * stroke_scans)) for t in since]
+
+
 def robot_speeds(chunk: int) -> tuple[float, float]:
     swing = 4 * math.sin(2 * math.pi * 0.2 * 0.05 * chunk)
     return 6 + swing, 6 - swing
@@ -115,10 +123,12 @@ def beside_mujoco(scratch: Path) -> Iterator[Row]:
     if importlib.util.find_spec("mujoco") is None:
         yield Skipped("Two pushers, and a two-wheeled robot", "pip install mujoco")
         return
-    write(scratch, "shuttle.st", PUSHERS_PROGRAM)
-    ours = stepping_seconds(write(scratch, "pushers.yaml", PUSHERS), "--for", "16s", repeats=30) / 1600
-    theirs = mujoco_step(PUSHERS_MUJOCO, lambda chunk: PUSHERS_SPEEDS[chunk % 4], 20, 80)
-    yield Ratio("Two pushers, a whole 10 ms tick", ours, "MuJoCo", theirs, 2, "MuJoCo steps the bodies alone")
+    scene = write(scratch, "pushers.yaml", PUSHERS)
+    for work, scans in [("one box each, and a rest", 30), ("shoving both boxes to and fro", 80)]:
+        write(scratch, "shuttle.st", PUSHERS_PROGRAM.replace("STROKE", str(scans)))
+        ours = stepping_seconds(scene, "--for", "3200ms", repeats=30) / 320
+        theirs = mujoco_step(PUSHERS_MUJOCO, partial(pusher_speeds, scans), 32, 10)
+        yield Ratio(f"Two pushers, {work}: a whole 10 ms tick", ours, "MuJoCo", theirs, 2, "its step alone")
     ours = stepping_seconds(write(scratch, "robot.yaml", ROBOT), "--for", "5s", repeats=30) / 5000
     theirs = mujoco_step(ROBOT_MUJOCO, robot_speeds, 100, 50)
     yield Ratio("Two-wheeled robot, a 1 ms step", ours, "MuJoCo", theirs, 2)
@@ -129,8 +139,10 @@ def beside_rapier() -> Iterator[Row]:
     if not example.is_file():
         build = ["cargo", "build", "--quiet", "--release", "--workspace", "--example", "bin"]
         subprocess.run(build, cwd=ROOT, check=True)
-    for boxes, step_ms in [(1000, 1), (1000, 4), (1000, 10), (100, 4), (10000, 10)]:
-        printed = subprocess.run([example, str(boxes), str(step_ms)], stdout=subprocess.PIPE, check=True).stdout
+    for boxes, step_ms in [(1000, 1), (1000, 4), (1000, 10), (100, 4)]:
+        printed = subprocess.run(
+            [example, str(boxes), str(step_ms)], stdout=subprocess.PIPE, check=True
+        ).stdout
         ours, theirs = (json.loads(line) for line in printed.splitlines())
         depths = [f"{1e3 * side[key]:.1f}" for key in ("deepest_m", "at_end_m") for side in (ours, theirs)]
         note = "deepest overlap {} against {} mm, at the end {} against {}".format(*depths)
@@ -148,7 +160,7 @@ def overheads(scratch: Path) -> Iterator[Row]:
     tags = "  contacts: [{tag: touching, a: box0, b: box100}]\n  poses: [{body: box0, x_tag: x}]\n"
     tags += "  sensors: [{tag: left_side, min: [0, 0, 0], max: [0.5, 0.5, 0.5]}]\n"
     task = "tasks: [{name: Main, scan_time_ms: 10, programs: [shuttle.st]}]\n"
-    write(scratch, "shuttle.st", PUSHERS_PROGRAM)
+    write(scratch, "shuttle.st", PUSHERS_PROGRAM.replace("STROKE", "30"))
     scene = write(scratch, "falling.yaml", task + on_the_floor(falling, 10) + tags)
     outside = best(lambda: 100 / run(scene, "--for", "1500ms")["profile"]["mechanics"] - 100, 3)
     yield Figure("1,000 awake boxes: the rest of a tick, against the physics step", outside, "%", at_most=5)
@@ -156,7 +168,7 @@ def overheads(scratch: Path) -> Iterator[Row]:
     def steady_step(name: str, bodies: Sequence[str]) -> float:
         """Leaves out the first second, in which bodies settle."""
         scene = write(scratch, name, on_the_floor(bodies, 10))
-        return (stepping_seconds(scene, "--for", "2001s") - stepping_seconds(scene, "--for", "1s")) / 200_000
+        return (stepping_seconds(scene, "--for", "1001s") - stepping_seconds(scene, "--for", "1s")) / 100_000
 
     resting = [box(i, (0.3 * (i % 100), 0.05, 0.3 * (i // 100)), (0, 0, 0)) for i in range(10_000)]
     alone, beside = steady_step("alone.yaml", [PUCK]), steady_step("beside.yaml", [PUCK, *resting])

@@ -248,6 +248,7 @@ fn renew(manifold: &mut Manifold, patch: &Patch) {
             let heir = &mut points[nearest.1];
             heir.force += old.force;
             heir.friction += old.friction;
+            heir.shear += old.shear;
             heir.landing = heir.landing.max(old.landing);
         }
     }

@@ -317,12 +317,17 @@ impl TreeWork {
         axial: &[f64],
     ) {
         let (links, per_step, per_h) = (&model.links[tree.links.clone()], 1.0 / model.settings.step, 1.0 / h);
+        // One factor for the whole tree: in a chain, large accelerations of neighbouring joints nearly cancel.
+        let pairs = state.dofs[tree.dofs.clone()].iter().zip(&self.change);
+        let (alike, own) = pairs.fold((0.0, 1e-300), |sum, (dof, change)| {
+            (sum.0 + dof.acceleration * h * change, sum.1 + change * change)
+        });
+        let likeness = (2.0 * alike / own).clamp(0.0, 1.0);
         for ((dof, work), change) in
             state.dofs[tree.dofs.clone()].iter_mut().zip(&self.dofs).zip(&self.change)
         {
-            let (before, now) = (dof.acceleration, change * per_h);
-            dof.trend =
-                if before * now <= 0.0 { 0.0 } else { now.abs().min(2.0 * before.abs()).copysign(now) };
+            let now = change * per_h;
+            dof.trend = now * likeness;
             dof.gain = 0.5 * h * dof.trend;
             (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(work.speed + change));
         }

@@ -383,6 +383,7 @@ impl Batch {
             for ((point, row), now) in manifold.points_mut().iter_mut().zip(&self.rows).zip(&self.points) {
                 (point.gap, point.force, point.landing) = (of(now.gap), of(row.impulse) * of(per_h), 0.0);
                 point.friction = friction * point.force;
+                point.shear = point.friction;
             }
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! An open gap `d` may just close within the substep: `v ≥ -d / h`. An overlap is a spring `k` and a damper `c`,
 //! taken implicitly: `v + γ / (h (k h + c)) = -k d / (k h + c)`. For hard bodies `k` is about that of a plastic
-//! part of their size and `c = k τ`, so overlaps are micrometres and die away without a bounce. Restitution acts
+//! part of their size and `c = k τ`, so overlaps are micrometres and die away without a bounce. Friction that sticks is the
+//! same spring along the surface. Restitution acts
 //! in the substep after a landing, from the speed at which the gap closed.
 
 use super::jacobian::{IMMOVABLE, Inertias, Jacobian};
@@ -11,7 +12,7 @@ use crate::collide::Outlook;
 use crate::dynamics::{Mover, Substep};
 use crate::model::Model;
 use crate::shape::Softness;
-use crate::solver::{Contact, Problem, Term, dot};
+use crate::solver::{Contact, Problem, Term, dot, speeds};
 use crate::state::{Body, Manifold, Pair, State};
 
 /// `τ`, in seconds.
@@ -20,6 +21,9 @@ pub(super) const SETTLING_TIME: f64 = 0.004;
 const MODULUS: f64 = 4e9;
 /// In m/s: a landing any slower does not bounce, so that bouncing ends.
 const SLOWEST_BOUNCE: f64 = 0.005;
+
+/// In m/s: a contact that closes faster is a blow.
+const BLOW: f64 = 0.02;
 
 /// How two surfaces behave together.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +64,7 @@ pub(crate) struct Source {
     pub speeds: [f64; 3],
     /// The speed at which it lands, if it does and can bounce.
     landing: f64,
+    is_fast: bool,
 }
 
 /// The rows of an island's contacts.
@@ -89,6 +94,8 @@ impl ContactRows {
         let outlook = Outlook::of(model, a, b, h);
         let radius = model.form(a.form).radius;
         let hard = Softness { stiffness: MODULUS * radius, damping: MODULUS * radius * SETTLING_TIME };
+        let is_rigid = model.settings.substeps_per_contact.is_none();
+        let shear_give = if is_rigid { 1.0 / (h * (hard.stiffness * h + hard.damping)) } else { 0.0 };
         // Overlaps are undone at a pace that suits the body, so that it does not leap out.
         let fastest = (2.0 * radius).clamp(0.02, 0.2);
         let surfaces = [a, b].map(|body| {
@@ -134,9 +141,9 @@ impl ContactRows {
                 } else {
                     (-point.gap * spring.stiffness * per_damping).min(fastest)
                 };
+                let closing = (b.motion.at(arms[1]) - a.motion.at(arms[0])).dot(normal);
                 let (mut landing, mut give) = (0.0, per_damping / h);
                 if law.restitution > 0.0 && law.soft.is_none() {
-                    let closing = (b.motion.at(arms[1]) - a.motion.at(arms[0])).dot(normal);
                     let gained = (-speeds[0] - closing).max(0.0);
                     if point.landing > 0.0 {
                         wanted = wanted.max(law.restitution * point.landing - gained);
@@ -146,8 +153,9 @@ impl ContactRows {
                         landing = (closing * closing + 2.0 * gained / h * point.gap.max(0.0)).sqrt();
                     }
                 }
-                // In a plane mechanism one tangent cannot move. A trace of response keeps the two solvable.
-                let trace = 1e-9 * (xx + yy + along);
+                // In a plane mechanism one tangent cannot move. The give keeps the two solvable.
+                let shear_give = shear_give.max(1e-9 * (xx + yy + along));
+                slip -= point.shear * (shear_give * h);
                 problem.contacts.push(Contact {
                     target: [wanted - speeds[0], -slip.dot(first) - speeds[1], -slip.dot(second) - speeds[2]],
                     give,
@@ -155,7 +163,8 @@ impl ContactRows {
                     impulse: [point.force * h, point.friction.dot(first) * h, point.friction.dot(second) * h],
                     normal: along,
                     cross: [nx, ny],
-                    tangent: [xx + trace, xy, yy + trace],
+                    tangent: [xx + shear_give, xy, yy + shear_give],
+                    shear_give,
                     terms: span,
                 });
                 self.sources.push(Source {
@@ -164,6 +173,7 @@ impl ContactRows {
                     point: slot as u8,
                     speeds,
                     landing,
+                    is_fast: closing > BLOW,
                 });
             }
         }
@@ -173,10 +183,14 @@ impl ContactRows {
     pub fn commit(&self, state: &mut State, pairs: &[u32], problem: &Problem, h: f64, movers: &mut [Mover]) {
         for &pair in pairs {
             for point in state.pairs[pair as usize].manifolds.iter_mut().flat_map(Manifold::points_mut) {
+                point.shear = if point.force > 0.0 { point.shear } else { Vec3::ZERO };
                 (point.force, point.friction, point.landing) = (0.0, Vec3::ZERO, 0.0);
             }
         }
         let per_h = 1.0 / h;
+        // The strain of a blow would only ring on, and keep the island from settling.
+        let stops = |(source, contact): (&Source, &Contact)| source.is_fast && contact.impulse[0] > 0.0;
+        let is_blow = self.sources.iter().zip(&problem.contacts).any(stops);
         for (source, contact) in
             self.sources.iter().zip(&problem.contacts).filter(|(_, contact)| contact.impulse != [0.0; 3])
         {
@@ -188,12 +202,37 @@ impl ContactRows {
             manifold.normal_impulse += contact.impulse[0];
             manifold.impulse += impulse;
             let point = &mut manifold.slots[usize::from(source.point)];
+            if !is_blow {
+                point.shear = sheared(point.shear, friction * per_h, contact, problem, [first, second], h);
+            }
             (point.force, point.friction, point.landing) =
                 (contact.impulse[0] * per_h, friction * per_h, source.landing);
             movers[pair.a.index()].impulse += Spatial::force_at(impulse, point.arm);
             movers[pair.b.index()].impulse -= Spatial::force_at(impulse, point.arm + pair.seen.0);
         }
     }
+}
+
+/// The force in a point's shear spring after a substep. While it sticks, the spring takes up all the slip there
+/// was, the solver's error included, so that nothing creeps and loads do not wander.
+#[inline]
+fn sheared(
+    shear: Vec3,
+    friction: Vec3,
+    contact: &Contact,
+    problem: &Problem,
+    tangents: [Vec3; 2],
+    h: f64,
+) -> Vec3 {
+    let [normal, x, y] = contact.impulse;
+    let (most, share) = (contact.friction * normal, h / (h + SETTLING_TIME));
+    let mut pull = friction;
+    if x * x + y * y < 0.999 * most * most {
+        let slip = speeds(&problem.contact_terms[contact.terms.clone()], &problem.w);
+        let force = |k: usize| tangents[k - 1] * ((contact.target[k] - slip[k]) / (contact.shear_give * h));
+        pull = (force(1) + force(2)).clamp_length_max(most / h);
+    }
+    shear.clamp_length_max(most / h).lerp(pull, share)
 }
 
 /// The upper triangle of `J Jᵀ`, row by row.

@@ -48,8 +48,8 @@ impl Direct {
             for k in 0..unknowns(contact) {
                 let terms =
                     problem.contact_terms[contact.terms.clone()].iter().map(|term| (term.block, &term.j[k]));
-                let give = if k == 0 { contact.give } else { 1e-9 * contact.normal };
-                let target = contact.target[k] - if k == 0 { give * contact.impulse[0] } else { 0.0 };
+                let give = if k == 0 { contact.give } else { contact.shear_give };
+                let target = contact.target[k] - give * contact.impulse[k];
                 self.add(terms, target, give, &problem.w);
             }
         }

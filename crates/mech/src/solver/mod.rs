@@ -67,6 +67,8 @@ pub(crate) struct Contact {
     pub terms: Range<usize>,
     pub target: [f64; 3],
     pub give: f64,
+    /// `R` along the tangents.
+    pub shear_give: f64,
     pub friction: f64,
     pub impulse: [f64; 3],
     /// `J Jᵀ`: the normal with itself, with each tangent, and the tangents' 11, 12 and 22.
@@ -152,9 +154,10 @@ impl Problem {
 }
 
 impl Solver {
-    /// Leaves the impulses and `w` in `problem`. `tolerance` is a speed.
-    pub fn solve(&mut self, problem: &mut Problem, tolerance: f64, sweeps: u32) -> Outcome {
+    /// Leaves the impulses and `w` in `problem`. `tolerance` is a speed, and it aims at `care` times that.
+    pub fn solve(&mut self, problem: &mut Problem, tolerance: f64, care: f64, sweeps: u32) -> Outcome {
         let tolerance = tolerance + RELATIVE_TOLERANCE * problem.warm_start();
+        let (aim, grace) = (care * tolerance, GRACE * tolerance);
         let mut before = f64::INFINITY;
         // Contacts and joint rows together are seldom right after one sweep, unless nothing has changed at all.
         if !problem.rows.is_empty() && !problem.contacts.is_empty() {
@@ -162,7 +165,7 @@ impl Solver {
         }
         for done in 1..=sweeps {
             let residual = problem.sweep();
-            if residual <= tolerance {
+            if residual <= aim {
                 return Outcome::Swept;
             }
             if done % 3 == 1 && self.direct.improve(problem) {
@@ -171,18 +174,18 @@ impl Solver {
             }
             // At this rate the sweeps that are left would not do.
             let rate = residual / before;
-            if done >= 4 && (done..sweeps).fold(residual, |left, _| left * rate) > 10.0 * tolerance {
+            if done >= 4 && (done..sweeps).fold(residual, |left, _| left * rate) > 10.0 * aim {
                 break;
             }
             before = residual;
         }
         if self.newton.is_affordable(problem) {
-            if self.newton.solve(problem, tolerance) {
+            if self.newton.solve(problem, aim, grace) {
                 return Outcome::Newton;
             }
             problem.apply_impulses();
         }
-        match (0..10 * sweeps).any(|_| problem.sweep() <= GRACE * tolerance) {
+        match (0..10 * sweeps).any(|_| problem.sweep() <= grace) {
             true => Outcome::Newton,
             false => Outcome::Unconverged,
         }

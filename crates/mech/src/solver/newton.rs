@@ -6,13 +6,13 @@
 //! the softening makes no difference. Starting from `γ̄ = 0` shares the load by least norm, which a grasp needs.
 
 use super::skyline::Skyline;
-use super::{Contact, GRACE, Problem, Row, Term, dot, push, speeds};
+use super::{Contact, Problem, Row, Term, dot, push, speeds};
 
 const FIRST_PENALTY: f64 = 300.0;
 const LAST_PENALTY: f64 = 3e6;
 /// The share of friction that may still be shifting between points once the velocities have settled.
 const IDLE_LAG: f64 = 0.05;
-/// After this many rounds, an error of `GRACE` tolerances will do: the next substep mends it.
+/// After this many rounds, a larger error will do: the next substep mends it.
 const PATIENCE: usize = 5;
 const MOST_ROUNDS: usize = 24;
 const MOST_ITERATIONS: usize = 12;
@@ -79,12 +79,14 @@ impl Newton {
         problem.w.len() < 100 || self.hessian.cost() < MOST_COST
     }
 
-    pub fn solve(&mut self, problem: &mut Problem, tolerance: f64) -> bool {
+    pub fn solve(&mut self, problem: &mut Problem, tolerance: f64, grace: f64) -> bool {
         // A change of `w` moves no row faster than its length times the root of this.
         let responses = problem.rows.iter().filter(|row| row.low < row.high).map(|row| row.response);
         let response =
             responses.chain(problem.contacts.iter().map(|contact| contact.normal)).fold(1e-300, f64::max);
-        let (mut penalty, mut error) = (FIRST_PENALTY, 0.0f64);
+        // A row of a long queue has the whole queue behind it.
+        let size = problem.w.len() as f64;
+        let (mut penalty, mut error) = ((FIRST_PENALTY * size * size).min(LAST_PENALTY), 0.0f64);
         for round in 0..MOST_ROUNDS {
             self.earlier.clone_from(&problem.w);
             self.soften(problem, penalty, if round == 0 { 0.0 } else { 1.0 });
@@ -97,7 +99,7 @@ impl Newton {
             let moved = changes.map(|(before, after)| (after - before).abs()).fold(0.0, f64::max);
             let lag = if lag <= IDLE_LAG * grip { lag.min(moved * response.sqrt()) } else { lag };
             error = softness.max(lag).max(imbalance * response.sqrt());
-            let allowed = if round >= PATIENCE { GRACE * tolerance } else { tolerance };
+            let allowed = if round >= PATIENCE { grace } else { tolerance };
             if round > 0 && error <= allowed {
                 return true;
             }
@@ -124,8 +126,9 @@ impl Newton {
         self.contacts.clear();
         self.contacts.extend(problem.contacts.iter().map(|contact| {
             let (normal, tangent) = (contact.normal / penalty, sliding_response(contact) / penalty);
+            let shear = 1.0 / (contact.shear_give + tangent);
             let (softness, stiffness) =
-                ([normal, tangent, tangent], [1.0 / (contact.give + normal), 1.0 / tangent, 1.0 / tangent]);
+                ([normal, tangent, tangent], [1.0 / (contact.give + normal), shear, shear]);
             Softened {
                 offset: [0, 1, 2]
                     .map(|k| (contact.target[k] + softness[k] * trust * contact.impulse[k]) * stiffness[k]),

@@ -35,7 +35,10 @@ impl Problem {
             if normal == 0.0 && old == [0.0; 3] {
                 continue;
             }
-            let slip = |k: usize| speed[k] + contact.cross[k - 1] * (normal - old[0]) - contact.target[k];
+            let slip = |k: usize| {
+                speed[k] + contact.cross[k - 1] * (normal - old[0]) + contact.shear_give * old[k]
+                    - contact.target[k]
+            };
             let [first, second] = friction(contact, [slip(1), slip(2)], contact.friction * normal);
             contact.impulse = [normal, first, second];
             let change = [normal - old[0], first - old[1], second - old[2]];

@@ -16,6 +16,8 @@ pub struct Point {
     pub force: f64,
     /// On `a`, in the last substep.
     pub friction: Vec3,
+    /// The part of `friction` that is the spring of the surface.
+    pub(crate) shear: Vec3,
     /// The speed at which it has just landed and is yet to bounce.
     pub(crate) landing: f64,
 }

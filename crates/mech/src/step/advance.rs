@@ -15,6 +15,8 @@ use crate::state::State;
 /// At one substep, to find the speeds of its middle.
 const MOST_TRIES: u32 = 3;
 
+const FEW_BLOCKS: usize = 8;
+
 /// The buffers of the island in hand. Its methods are the stages of a substep, in order.
 pub(crate) struct Work {
     pub narrow: Narrow,
@@ -165,6 +167,9 @@ impl Work {
                 &mut self.movers[id.index()],
             );
         }
+        // How joints and contacts share a steady load turns on nanometres, so it is worked out more finely.
+        let is_steady = || island.bodies.iter().all(|&id| state.body(id).is_calm);
+        let care = if !island.is_loose() && self.blocks <= FEW_BLOCKS && is_steady() { 0.003 } else { 1.0 };
         let mut tries = 0;
         let outcome = loop {
             for &index in &self.island_trees {
@@ -181,7 +186,7 @@ impl Work {
                 self.contacts.add_pair(state, pair, &inertias, substep, lead, &mut self.problem);
             }
             let tolerance = model.settings.tolerance * substep.length;
-            let outcome = self.solver.solve(&mut self.problem, tolerance, model.settings.sweeps);
+            let outcome = self.solver.solve(&mut self.problem, tolerance, care, model.settings.sweeps);
             self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
             tries += 1;
             let has_broken = self.joints.sum_and_break(model, state, island, &self.problem, substep.length);

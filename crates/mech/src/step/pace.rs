@@ -16,6 +16,8 @@ const FREE_TURN: f64 = 0.1;
 const FINEST: f64 = 64.0;
 /// In m/s over a step: a change of velocity that counts as none.
 const STEADY: f64 = 5e-5;
+/// The same for loose bodies on flat faces, whose strides are exact to second order.
+const STEADY_SLIDING: f64 = 5e-4;
 
 /// The longest substep for which straight lines stand in well for the arcs that things move on.
 pub(crate) fn longest_substep(model: &Model, state: &State, island: &Island) -> f64 {
@@ -52,7 +54,8 @@ pub(crate) fn longest_substep(model: &Model, state: &State, island: &Island) -> 
 /// body may keep up an acceleration along a straight line; a jointed one must have none.
 #[inline]
 pub(super) fn is_steady(model: &Model, body: &Body, new: Spatial, h: f64, may_accelerate: bool) -> bool {
-    let (change, allowed) = (new - body.motion, STEADY * h / model.settings.step);
+    let steady = if may_accelerate { STEADY_SLIDING } else { STEADY };
+    let (change, allowed) = (new - body.motion, steady * h / model.settings.step);
     let expected = if may_accelerate { body.acceleration.linear * h } else { crate::Vec3::ZERO };
     let radius = model.form(body.form).radius;
     (change.linear - expected).length_squared() <= allowed * allowed + 4e-4 * expected.length_squared()
