@@ -30,7 +30,7 @@ pub(crate) fn substeps(model: &Model, state: &mut State, island: &Island) -> Opt
 fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     if !island.is_loose()
         || model.settings.substeps_per_contact.is_some()
-        || state.body_count() < model.settings.heap_size
+        || state.bodies.len() < model.settings.heap_size
     {
         return false;
     }

@@ -17,7 +17,7 @@ struct Stillness {
 }
 
 /// Friction holds what rests on something. Nothing holds the rest, so a faint force must have time to show.
-const RESTING: Stillness = Stillness { speed: 1e-5, time: 0.02 };
+const RESTING: Stillness = Stillness { speed: 3e-5, time: 0.02 };
 const UNSUPPORTED: Stillness = Stillness { speed: 1e-8, time: 0.05 };
 const HEAPED: Stillness = Stillness { speed: 2e-3, time: 0.25 };
 /// A shorter lease is not worth the work.

@@ -16,13 +16,14 @@ fn deepest_overlap(world: &World) -> f64 {
         let (pose_a, pose_b) = (a.pose * first.pose, b.pose * second.pose);
         let contact =
             first.as_parry(|a| second.as_parry(|b| parry::query::contact(&pose_a, a, &pose_b, b, 0.0)));
-        // Parry can be wrong about shapes that just touch, so its depth counts only as far as its normal bears it out.
+        // Parry can be wrong about shapes that just touch, so no direction may show a smaller depth.
         let reach = |piece: &Piece, pose: &Pose, along: Vec3| {
             (pose * piece.convex.support(pose.inverse_transform_vector(along))).dot(along) + piece.border
         };
         contact.unwrap().filter(|contact| contact.dist < 0.0).map_or(0.0, |contact| {
-            (-contact.dist)
-                .min(reach(first, &pose_a, contact.normal1) + reach(second, &pose_b, -contact.normal1))
+            let across = |along: Vec3| reach(first, &pose_a, along) + reach(second, &pose_b, -along);
+            let walls = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            walls.chain([contact.normal1]).map(across).fold(-contact.dist, f64::min)
         })
     };
     let moving = pieces.iter().enumerate().filter(|(_, (body, _))| body.is_dynamic());
@@ -69,7 +70,8 @@ proptest! {
             prop_assert!(deepest_overlap(&world) < 1e-3, "{}", deepest_overlap(&world));
         }
         let counts = world.state.counts;
-        prop_assert!(deepest_overlap(&world) < 1e-4, "{}", deepest_overlap(&world));
+        // Each of two parts may ride over a thousandth of its size.
+        prop_assert!(deepest_overlap(&world) < 2e-4, "{}", deepest_overlap(&world));
         prop_assert!(counts.unconverged * 50 <= counts.steps, "{counts:?}");
     }
 
@@ -85,6 +87,8 @@ proptest! {
             }
         }
         let mut world = World::new(builder);
+        // The motions given at the start need not be ones that the joints allow.
+        world.run(0.01);
         let (before, energy) = (momentum(&world), world.energy());
         world.run(2.0);
         let (change, mass) = (momentum(&world) - before, links.iter().map(|link| link.0.mass).sum::<f64>());

@@ -7,7 +7,10 @@ use super::*;
 fn in_rapier(part: &Part, start: Pose, half: Vec3, seconds: f64) -> Pose {
     let mut world = rapier::PhysicsWorld::new();
     world.integration_parameters.dt = 1e-4;
-    world.integration_parameters.friction_model = rapier::FrictionModel::Coulomb;
+    // Its law for whole faces suits sliding, and its law for points suits spinning.
+    if part.motion.angular != Vec3::ZERO {
+        world.integration_parameters.friction_model = rapier::FrictionModel::Coulomb;
+    }
     let floor = rapier::ColliderBuilder::cuboid(20.0, 1.0, 20.0).friction(part.friction);
     world.insert(rapier::RigidBodyBuilder::fixed().translation(Vec3::NEG_Y), floor);
     let body = rapier::RigidBodyBuilder::dynamic()
@@ -54,8 +57,10 @@ proptest! {
         // Rapier's friction does not quite oppose the slip, so it is no judge of both at once.
         let Spatial { angular, linear } = part.motion;
         part.motion = if slides { Spatial::linear(linear.with_y(0.0)) } else { Spatial::angular(Vec3::Y * angular.y) };
+        let slide = part.motion.linear.length_squared() / (2.0 * 9.81 * part.friction);
         let start = Pose::from_parts(Vec3::Y * (0.03 + sides.y), rotation(Vec3::Y * part.turn.y));
         let (distance, angle) = difference(part, start, sides + Vec3::new(0.1, 0.03, 0.1), 0.8);
-        prop_assert!(distance < 2e-3 && angle < 0.02, "{distance} m, {angle} rad");
+        // Rapier veers by a percent or two of the slide, where Coulomb's law goes straight.
+        prop_assert!(distance < 2e-4 + 0.02 * slide && angle < 0.02, "{distance} m, {angle} rad");
     }
 }

@@ -84,7 +84,10 @@ fn an_elastic_ball_keeps_its_height_over_a_hundred_bounces() {
         |sim| {
             near(
                 "height after 100 bounces, m",
-                highest(&samples(sim.until("90s"), "ball.y", 1.0)) - 0.05, 1.0, 5e-3);
+                highest(&samples(sim.until("90s"), "ball.y", 1.0)) - 0.05,
+                1.0,
+                5e-3,
+            );
         },
     );
 }
@@ -197,5 +200,7 @@ fn a_tile_that_slides_and_spins_follows_coulomb_friction_at_its_corners() {
         state = std::array::from_fn(|k| [x, z, angle, vx, vz, spin][k] + 1e-5 * rates[k]);
     }
     let tile = "floor: true\nbodies: [{id: tile, half: [0.1, 0.0002, 0.05], pos: [0, 0.0002, 0], vel: [2, 0, 0], spin: [0, 15, 0]}]";
-    at_both_steps(tile, |sim| near("travel of a spinning tile, m", sim.until("1s").get("tile.x"), state[0], 2e-3));
+    at_both_steps(tile, |sim| {
+        near("travel of a spinning tile, m", sim.until("1s").get("tile.x"), state[0], 2e-3)
+    });
 }
