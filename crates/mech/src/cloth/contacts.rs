@@ -88,7 +88,7 @@ impl Contacts {
         let reach = 0.5 * cloth.def.thickness + margin + search.cell;
         let region = form.bounds_at(&mover.pose).loosened(reach);
         self.spare_holds(search, mover, &surface, reach);
-        let [x, y, z] = &state.position.0;
+        let ([x, y, z], mut first_normal, mut is_flat) = (&state.position.0, None, true);
         for (slot, (((&x, &y), &z), &is_point)) in x.iter().zip(y).zip(z).zip(&cloth.is_point).enumerate() {
             let point = Vec3::new(x, y, z);
             if !(region.mins.cmple(point) & point.cmple(region.maxs)).all() || is_point == 0.0 {
@@ -100,6 +100,7 @@ impl Contacts {
             let Some(nearest) = surface.touch(point, reach, &mut self.touches) else { continue };
             self.nearest[slot] = Some(nearest);
             self.near.push(slot as u32);
+            is_flat &= *first_normal.get_or_insert(nearest.normal) == nearest.normal;
             if nearest.gap < margin && cloth.inverse_mass[slot] > 0.0 {
                 // In a hollow, the other walls count too.
                 let walls = self
@@ -111,7 +112,7 @@ impl Contacts {
                 }
             }
         }
-        for at in 0..self.near.len() {
+        for at in 0..if is_flat { 0 } else { self.near.len() } {
             let found = self.on_cell(search, self.near[at] as usize, &surface, margin);
             self.cells.extend(found.map(|(slots, shares, point, touch)| {
                 Contact::new(cloth, slots, shares, index, mover, point, &touch)
@@ -186,6 +187,16 @@ impl Contacts {
         (is_between && touch.gap < margin).then(|| (slots.map(|slot| slot as u32), shares, point, touch))
     }
 
+    /// Puts points that start inside a body on its surface, with no speed and no friction from that.
+    pub fn lift_out(&self, position: &mut Field, previous: &mut Field) {
+        for contact in &self.points {
+            let slot = contact.slots[0] as usize;
+            let lift = contact.normal * (contact.level - contact.normal.dot(position.get(slot))).max(0.0);
+            position.add(slot, lift);
+            previous.add(slot, lift);
+        }
+    }
+
     pub fn solve(
         &self,
         cloth: &Cloth,
@@ -257,17 +268,21 @@ impl<const N: usize> Contact<N> {
         let slip = point - self.mean(previous) - (mover.stride + mover.running * h).at(self.arm);
         let closing = -self.normal.dot(slip);
         let sliding = slip + self.normal * closing;
-        let distance = sliding.length();
+        let (square, most) = (sliding.length_squared(), self.friction * depth);
         let mut push = self.normal * pressed;
-        if distance > 0.0 {
+        if mover.response.is_none() && square <= most * most {
+            push -= sliding * (1.0 / self.own_mobility);
+        } else if square > 0.0 {
+            let distance = square.sqrt();
             let direction = sliding / distance;
             let to_stick = distance / (self.own_mobility + mover.mobility(self.arm, direction));
             push -= direction * to_stick.min(self.friction * pressed);
         }
         self.spread(cloth, position, push);
         mover.push(self.arm, -push);
-        // An overlap that was there before the substep is undone without throwing the cloth.
-        if depth > closing {
+        // An old overlap is undone without throwing the cloth. With a body that gives way, that would lose
+        // momentum, so there it is kept for the deep ones.
+        if depth > closing && (mover.response.is_none() || self.gap < -0.25 * cloth.def.thickness) {
             self.spread(cloth, previous, self.normal * ((depth - closing.max(0.0)) / self.mobility));
         }
     }

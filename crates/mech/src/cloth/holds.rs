@@ -42,8 +42,8 @@ pub struct Hold {
 /// A gripper that has taken hold, and has not since been off or clear of the cloth.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grip {
-    gripper: u32,
-    pull: f64,
+    pub gripper: u32,
+    pub pull: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,8 +93,7 @@ pub fn take_and_release(state: &mut ClothState, grippers: &[Gripper], contacts: 
         .retain(|hold| hold.grip.is_none_or(|grip| is_on(grip.0)) && mover_of(movers, hold.body).is_some());
     state.grips.retain(|grip| is_on(grip.gripper));
     for gripper in grippers {
-        let Some(at) =
-            mover_of(movers, gripper.body).filter(|_| !state.is_gripped_by(gripper.index as usize))
+        let Some(at) = mover_of(movers, gripper.body).filter(|_| state.pull_on(gripper.index).is_none())
         else {
             continue;
         };

@@ -28,6 +28,7 @@ pub use self::holds::Gripper;
 pub use self::model::{Cloth, ClothDef};
 use self::movers::{Mover, Movers};
 pub use self::state::ClothState;
+use self::threads::Sweep;
 use crate::algebra::Vec3;
 use crate::{Model, State};
 
@@ -61,9 +62,33 @@ pub struct ClothScratch {
     folds: Folds,
     moments: Vec<f64>,
     pins: Vec<Vec3>,
+    overloaded: Vec<(usize, Link)>,
+    /// A bound on the speed of any point.
+    speed: f64,
 }
 
-/// Advances a cloth over the step that the bodies have just taken, and pushes back on them.
+/// Notes where the bodies near a cloth are, before they take their step.
+pub fn prepare(
+    cloth: &Cloth,
+    state: &mut ClothState,
+    scratch: &mut ClothScratch,
+    model: &Model,
+    world: &State,
+) {
+    let (dt, gravity) = (model.settings.step, world.gravity().length());
+    follow_jumps(cloth, state, dt);
+    scratch.movers.list.clear();
+    scratch.contacts.clear();
+    if world.body_count() > 0 {
+        let (bounds, moved) = measure::extent(cloth, &state.position, &state.previous);
+        scratch.speed = moved / state.substep;
+        let travel = 2.0 * (scratch.speed + gravity * dt) * dt;
+        let region = bounds.loosened(travel + widest_cell(cloth, state) + cloth.def.thickness);
+        scratch.movers.gather(state, model, world, &region, dt);
+    }
+}
+
+/// Advances a cloth over the step that the bodies have taken since [`prepare`], and pushes back on them.
 pub fn step(
     cloth: &Cloth,
     state: &mut ClothState,
@@ -73,25 +98,45 @@ pub fn step(
     world: &mut State,
 ) -> Result<(), NotFinite> {
     let dt = model.settings.step;
+    scratch.movers.follow(model, world, dt);
     let mut run = Run { cloth, state, scratch, around, gravity: world.gravity() };
-    run.follow_jumps(dt);
     let slices = (dt / LONGEST_SLICE - 1e-9).ceil().max(1.0);
     let slice = dt / slices;
-    run.scratch.movers.list.clear();
-    run.scratch.contacts.clear();
     for index in 0..slices as u64 {
-        if world.body_count() > 0 {
-            run.meet_bodies(model, world, slice, index == 0);
-        }
+        run.meet_bodies(model, world, slice, index == 0);
         run.slice(slice, slices - index as f64);
     }
     if !measure::is_finite(&state.position) {
         return Err(NotFinite);
     }
-    scratch.movers.hand_back(state, model, world, dt);
-    let borne = state.loads.iter().map(|load| load.1.linear.length()).sum();
-    state.burden = f64::max(borne, state.burden / (1.0 + dt / BURDEN_MEMORY) - 1e-12).max(0.0);
+    let borne = scratch.movers.hand_back(state, model, world, dt);
+    state.burden = borne.max(state.burden / (1.0 + dt / BURDEN_MEMORY) - 1e-12);
     Ok(())
+}
+
+/// Draws the cloth after a pin that has been put far away, and gives it no speed by that.
+fn follow_jumps(cloth: &Cloth, state: &mut ClothState, dt: f64) {
+    let pins = || cloth.def.pins.iter().map(|&pin| cloth.grid.slot(pin)).zip(&state.pins);
+    let furthest = (FASTEST_PIN * dt).max(cloth.cell());
+    if pins().all(|(slot, &target)| state.position.get(slot).distance_squared(target) <= furthest * furthest)
+    {
+        return;
+    }
+    let before = state.position.clone();
+    pins().for_each(|(slot, &target)| state.position.set(slot, target));
+    let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
+    for _ in 0..SETTLING_SWEEPS {
+        cloth.tethers.pull(&mut state.position, &state.pins, f64::INFINITY);
+        threads::straighten(cloth, weave, &mut state.position);
+    }
+    for slot in 0..cloth.grid.slots() {
+        state.previous.add(slot, state.position.get(slot) - before.get(slot));
+    }
+}
+
+/// A bound on the distance between two corners of a cell.
+fn widest_cell(cloth: &Cloth, state: &ClothState) -> f64 {
+    cloth.cell() * (1.2 + if cloth.def.stiffness.is_some() { state.stretch(cloth) } else { 0.0 })
 }
 
 struct Run<'a> {
@@ -103,46 +148,20 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Draws the cloth after a pin that has been put far away, and gives it no speed by that.
-    fn follow_jumps(&mut self, dt: f64) {
-        let (cloth, state) = (self.cloth, &mut *self.state);
-        let pins = || cloth.def.pins.iter().map(|&pin| cloth.grid.slot(pin)).zip(&state.pins);
-        let furthest = (FASTEST_PIN * dt).max(cloth.cell());
-        if pins()
-            .all(|(slot, &target)| state.position.get(slot).distance_squared(target) <= furthest * furthest)
-        {
-            return;
-        }
-        let before = state.position.clone();
-        pins().for_each(|(slot, &target)| state.position.set(slot, target));
-        let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
-        for _ in 0..SETTLING_SWEEPS {
-            cloth.tethers.pull(&mut state.position, &state.pins, f64::INFINITY);
-            threads::straighten(cloth, weave, &mut state.position);
-        }
-        for slot in 0..cloth.grid.slots() {
-            state.previous.add(slot, state.position.get(slot) - before.get(slot));
-        }
-    }
-
     fn meet_bodies(&mut self, model: &Model, world: &State, slice: f64, is_first: bool) {
         let (cloth, state, scratch) = (self.cloth, &mut *self.state, &mut *self.scratch);
-        if !is_first && scratch.movers.list.is_empty() {
-            return;
+        if !scratch.movers.list.is_empty() {
+            if !is_first {
+                scratch.speed = measure::extent(cloth, &state.position, &state.previous).1 / state.substep;
+            }
+            let (speed, cell) = (scratch.speed + self.gravity.length() * slice, widest_cell(cloth, state));
+            scratch
+                .contacts
+                .find(&Search { cloth, state, model, world, slice, speed, cell }, &scratch.movers.list);
         }
-        let (bounds, moved) = measure::extent(cloth, &state.position, &state.previous);
-        let speed = moved / state.substep + self.gravity.length() * slice;
-        let stretch = if cloth.def.stiffness.is_some() { state.stretch(cloth) } else { 0.0 };
-        let cell = cloth.cell() * (1.2 + stretch);
-        if is_first {
-            let dt = model.settings.step;
-            let travel = (2.0 * speed + self.gravity.length() * dt) * dt;
-            let region = bounds.loosened(travel + cell + cloth.def.thickness);
-            scratch.movers.gather(state, model, world, &region, dt);
+        if !state.has_started {
+            scratch.contacts.lift_out(&mut state.position, &mut state.previous);
         }
-        scratch
-            .contacts
-            .find(&Search { cloth, state, model, world, slice, speed, cell }, &scratch.movers.list);
         holds::take_and_release(state, self.around.grippers, &scratch.contacts, &scratch.movers.list);
     }
 
@@ -152,6 +171,10 @@ impl Run<'_> {
         let longest = cloth.longest_substep.min(LONGEST_SLICE / f64::from(state.pace.substeps));
         let substeps = (slice / longest - 1e-9).ceil().max(1.0);
         let h = slice / substeps;
+        if h < state.substep {
+            let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
+            threads::ease(cloth, weave, &state.position, &mut state.slack, h / state.substep);
+        }
         if cloth.def.feels_air {
             let air = forces::Air { wind: self.around.wind, gusts: self.around.gusts, blown: state.blown };
             let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
@@ -164,9 +187,8 @@ impl Run<'_> {
         let damped = math::exp(-state.damping * h);
         let mut stretch = 0.0;
         for index in 0..substeps as u64 {
-            let last = self.state.substep;
             self.advance(h, damped, 1.0 / (left * substeps - index as f64));
-            stretch = self.constrain(h, last);
+            stretch = self.constrain(h, index + 1 == substeps as u64);
         }
         let (state, movers) = (&mut *self.state, &mut self.scratch.movers.list);
         holds::weigh(state, self.around.grippers, movers, slice);
@@ -177,7 +199,7 @@ impl Run<'_> {
     /// Moves the points as if they were free, and the pins by `share` of the way that they have left.
     fn advance(&mut self, h: f64, damped: f64, share: f64) {
         let (cloth, state, scratch) = (self.cloth, &mut *self.state, &mut *self.scratch);
-        let kick = if state.has_started { 0.5 * (state.substep + h) } else { 0.5 * h };
+        let kick = if state.has_started { h } else { 0.5 * h };
         let scale = kick * state.substep;
         if cloth.def.bending > 0.0 {
             scratch.moments.resize(cloth.grid.slots(), 0.0);
@@ -202,21 +224,23 @@ impl Run<'_> {
     }
 
     /// From the weakest claim on a point to the strongest. Gives the stretch that the load comes to.
-    fn constrain(&mut self, h: f64, last: f64) -> f64 {
+    fn constrain(&mut self, h: f64, ends_slice: bool) -> f64 {
         let (cloth, state, scratch) = (self.cloth, &mut *self.state, &mut *self.scratch);
         if let Some(hand) = &state.hand {
             hand.solve(cloth, &mut state.position, &state.previous, h);
         }
         let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
-        threads::relax(cloth, weave, &mut state.position, &mut state.slack, Link::DIAGONALS, [last, h]);
+        let mut sweep = Sweep { cloth, weave, slack: &mut state.slack, h, overloaded: None };
+        sweep.relax(&mut state.position, Link::DIAGONALS);
         let strength = tethers::strength(cloth.def.mass, state.burden);
         cloth.tethers.pull(&mut state.position, &scratch.pins, strength * h * h);
+        sweep.overloaded = (ends_slice && cloth.def.strength.is_some() && state.pace.is_steady())
+            .then_some(&mut scratch.overloaded);
+        let stretch = sweep.relax(&mut state.position, Link::THREADS);
         if let Some(weave) = &mut state.weave {
-            state.torn += threads::tear(cloth, weave, &state.position, &state.slack, h.max(last));
+            state.torn += scratch.overloaded.len() as u32;
+            scratch.overloaded.drain(..).for_each(|(slot, link)| threads::cut(cloth, weave, slot, link));
         }
-        let weave = state.weave.as_ref().unwrap_or(&cloth.weave);
-        let stretch =
-            threads::relax(cloth, weave, &mut state.position, &mut state.slack, Link::THREADS, [last, h]);
         scratch.folds.solve(cloth, &mut state.position, &state.previous);
         state
             .holds

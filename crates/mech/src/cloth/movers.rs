@@ -7,11 +7,11 @@
 use parry3d_f64::bounding_volume::BoundingVolume;
 
 use super::state::ClothState;
-use crate::algebra::{Aabb, Pose, Spatial, Vec3, drifted};
+use crate::algebra::{Aabb, Pose, Spatial, Vec3, drifted, scaled_axis};
 use crate::response::{Responder, Response};
 use crate::{Activity, BodyId, Model, State};
 
-/// A sleeping body stays so while the load on it is within this share of its weight and of what it was.
+/// A sleeping body stays so while the load on it is below this share of its weight.
 const CALM: f64 = 0.01;
 
 pub struct Mover {
@@ -24,8 +24,9 @@ pub struct Mover {
     /// How its surface runs, about the centre of mass.
     pub running: Spatial,
     pub response: Option<Response>,
-    /// The velocity that the rigid step gave it, and the load that this allowed for.
+    /// The velocity and the acceleration of its path in the rigid step, and the load that this allowed for.
     course: Spatial,
+    acceleration: Spatial,
     expected: Spatial,
     /// What it has been pushed by in this substep, in mass times distance.
     pushed: Spatial,
@@ -60,7 +61,8 @@ impl Mover {
 
     pub fn begin_substep(&mut self, h: f64) {
         self.excess -= self.expected * h;
-        self.stride = self.velocity() * h;
+        self.stride = (self.velocity() + self.acceleration * (0.5 * h)) * h;
+        self.course += self.acceleration * h;
         self.moved += self.stride;
     }
 
@@ -97,12 +99,13 @@ impl Movers {
             if expected.is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
                 self.list.push(Mover {
                     body: id,
-                    pose: drifted(&body.pose, body.motion, -dt),
+                    pose: body.pose,
                     moved: Spatial::ZERO,
                     stride: Spatial::ZERO,
                     running: body.surface.rotated(body.pose.rotation),
-                    response: self.responder.response(model, world, id),
+                    response: None,
                     course: body.motion,
+                    acceleration: Spatial::ZERO,
                     expected: expected.filter(|_| body.is_dynamic()).unwrap_or_default(),
                     pushed: Spatial::ZERO,
                     excess: Spatial::ZERO,
@@ -112,27 +115,49 @@ impl Movers {
         }
     }
 
-    /// Corrects the bodies for the step that has passed, and loads them for the next.
-    pub fn hand_back(&mut self, state: &mut ClothState, model: &Model, world: &mut State, dt: f64) {
+    /// Fits each a path at a steady acceleration, from where it was to where it is and how it now moves.
+    pub fn follow(&mut self, model: &Model, world: &State, dt: f64) {
+        for mover in &mut self.list {
+            let body = world.body(mover.body);
+            let turned = scaled_axis(body.pose.rotation * mover.pose.rotation.inverse());
+            let mean = Spatial { angular: turned, linear: body.pose.translation - mover.pose.translation }
+                * (1.0 / dt);
+            // Past half a turn, two poses no longer tell how it got from one to the other.
+            let is_steady = body.motion == mover.course;
+            let mean = if is_steady || body.motion.angular.length() * dt > 2.0 {
+                Spatial { angular: body.motion.angular, ..mean }
+            } else {
+                mean
+            };
+            (mover.course, mover.acceleration) =
+                (mean * 2.0 - body.motion, (body.motion - mean) * (2.0 / dt));
+            mover.response = self.responder.response(model, world, mover.body);
+        }
+    }
+
+    /// Corrects the bodies for the step that has passed, loads them for the next, and sums the forces on them.
+    pub fn hand_back(&mut self, state: &mut ClothState, model: &Model, world: &mut State, dt: f64) -> f64 {
         state.loads.clear();
+        let mut borne = 0.0;
         for mover in self.list.iter().filter(|mover| mover.response.is_some()) {
-            let (body, change) = (world.body(mover.body), mover.excess * (1.0 / dt));
+            let (body, load) = (world.body(mover.body), mover.expected + mover.excess * (1.0 / dt));
             let size = |load: Spatial| load.speed_within(1.0 / model.form(body.form).radius);
-            if body.activity == Activity::Asleep
-                && size(change) <= CALM * body.mass * world.gravity().length()
+            let (now, before, weight) =
+                (size(load), size(mover.expected), body.mass * world.gravity().length());
+            if mover.excess == Spatial::ZERO && now == 0.0
+                || body.activity == Activity::Asleep && now <= CALM * weight
             {
-                state.loads.extend((mover.expected != Spatial::ZERO).then_some((mover.body, mover.expected)));
                 continue;
             }
-            let load = mover.expected + change;
-            let is_loaded = size(load) > 1e-9 * size(mover.expected);
-            if mover.excess != Spatial::ZERO {
-                self.responder.nudge(model, world, mover.body, mover.excess, mover.drift);
-            }
-            if is_loaded {
-                world.apply(mover.body, load);
-                state.loads.push((mover.body, load));
+            borne += load.linear.length();
+            // A blow is no guide to the next step, so the load that is counted on may only double.
+            let counted_on = load * ((2.0 * before + weight.max(body.mass)) / now).min(1.0);
+            self.responder.nudge(model, world, mover.body, mover.excess, mover.drift);
+            if now > 1e-9 * before {
+                world.apply(mover.body, counted_on);
+                state.loads.push((mover.body, counted_on));
             }
         }
+        borne
     }
 }

@@ -11,6 +11,8 @@ const AIM: f64 = 0.8;
 /// Seconds over which the stretch must have kept clear. A pace that followed each bounce would feed it.
 const PATIENCE: f64 = 0.6;
 
+const JOLT: f64 = 0.003;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
     /// In each millisecond.
@@ -18,6 +20,8 @@ pub struct Pace {
     /// The largest stretch since `waited` was 0, as a share of the limit.
     peak: f64,
     waited: f64,
+    /// Seconds until the jolt of the last shortening has passed.
+    jolt: f64,
 }
 
 /// The fewest and most substeps. Those of a small cloth cost little, so it gets more.
@@ -27,17 +31,24 @@ fn range(slots: usize) -> (u32, u32) {
 
 impl Pace {
     pub fn new(slots: usize) -> Pace {
-        Pace { substeps: range(slots).0, peak: 0.0, waited: 0.0 }
+        Pace { substeps: range(slots).0, peak: 0.0, waited: 0.0, jolt: 0.0 }
+    }
+
+    /// Whether tensions can be trusted to within a few per cent.
+    pub fn is_steady(&self) -> bool {
+        self.jolt <= 0.0
     }
 
     /// `strain` is the stretch that the load comes to, as a share of its limit, after a further `slice` seconds.
     pub fn adapt(&mut self, strain: f64, slice: f64, slots: usize) {
         (self.peak, self.waited) = (self.peak.max(strain), self.waited + slice);
+        self.jolt = (self.jolt - slice).max(0.0);
         if strain > HURRY_ABOVE || self.waited >= PATIENCE {
             let factor = (self.peak / AIM).sqrt().clamp(0.25, if strain > HURRY_ABOVE { 4.0 } else { 1.0 });
             let (fewest, most) = range(slots);
             let substeps = ((f64::from(self.substeps) * factor).ceil() as u32).clamp(fewest, most);
-            *self = Pace { substeps, peak: 0.0, waited: 0.0 };
+            let jolt = if substeps > self.substeps { JOLT } else { self.jolt };
+            *self = Pace { substeps, peak: 0.0, waited: 0.0, jolt };
         }
     }
 }

@@ -31,7 +31,7 @@ pub struct ClothState {
     pub(super) holds: Vec<Hold>,
     pub(super) grips: Vec<Grip>,
     pub(super) hand: Option<Hand>,
-    /// The mean load that it put on each body in the last step, in order of id.
+    /// The load that it has put on each body for this step, in order of id.
     pub(super) loads: Vec<(BodyId, Spatial)>,
     /// The recent peak of their sum, in newtons.
     pub(super) burden: f64,
@@ -128,9 +128,10 @@ impl ClothState {
         cloth.grid.all().map(energy).sum()
     }
 
-    /// Whether a gripper has hold of it.
-    pub fn is_gripped_by(&self, gripper: usize) -> bool {
-        self.holds.iter().any(|hold| hold.grip.is_some_and(|grip| grip.0 as usize == gripper))
+    /// How hard it pulls on a gripper, if that has hold of it.
+    pub fn pull_on(&self, gripper: u32) -> Option<f64> {
+        let grip = self.grips.iter().find(|grip| grip.gripper == gripper)?;
+        self.holds.iter().any(|hold| hold.grip.is_some_and(|own| own.0 == gripper)).then_some(grip.pull)
     }
 
     /// Has a hand draw a point towards a place, or let go.

@@ -54,7 +54,8 @@ impl<'a> Surface<'a> {
             let (normal, distance) = signed_distance(piece, piece.pose.inverse_transform_point(point));
             (piece.pose.rotation * normal, distance)
         };
-        let friction = (self.def.friction * collider.material.friction).sqrt();
+        let (own, theirs) = (self.def.friction, collider.material.friction);
+        let friction = if own == theirs { own } else { (own * theirs).sqrt() };
         Some(Touch { normal: self.axes * normal, gap: distance - 0.5 * self.def.thickness, friction })
     }
 }

@@ -145,7 +145,9 @@ impl Work {
         for &tree in &self.island_trees {
             let dofs = &mut state.dofs[model.trees[tree].dofs.clone()];
             let (own, rest) = of_trees.split_at(dofs.len());
-            dofs.iter_mut().zip(own).for_each(|(dof, &acceleration)| dof.trend = acceleration);
+            dofs.iter_mut()
+                .zip(own)
+                .for_each(|(dof, &acceleration)| (dof.trend, dof.gain) = (acceleration, 0.0));
             of_trees = rest;
         }
     }

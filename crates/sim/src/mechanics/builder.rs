@@ -195,8 +195,8 @@ impl Builder {
         let contacts = spec.contacts.iter().filter_map(|contact| self.contact(contact, loader)).collect();
         let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, loader)).collect();
         let poses = spec.poses.iter().filter_map(|pose| self.pose_tags(pose, loader)).collect();
-        let cloths = self.cloths(&spec.cloths, loader);
-        self.check_compliant(loader);
+        let cloths = self.cloths(&spec, loader);
+        self.check_compliant(&spec, loader);
         warnings::check_units(&self, loader);
 
         // The engine trusts its input. After an error nothing runs, and only the names are still needed.

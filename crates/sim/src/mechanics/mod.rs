@@ -165,6 +165,7 @@ pub(crate) fn advance(
     drives::command(model, state)?;
     own.actuators.iter().enumerate().for_each(|(index, actuator)| actuator.command(index, model, state));
     flow::command(model, state, &mut scratch.mechanics)?;
+    cloths::prepare(own, &mut state.mechanics, &mut scratch.mechanics.cloths);
     twinstep_mech::step(&own.engine, &mut state.mechanics.engine, scratch.mechanics.engine(own))
         .map_err(|body| own.not_finite(body))?;
     cloths::advance(model, state, &mut scratch.mechanics.cloths)?;

@@ -160,7 +160,7 @@ impl Sensor {
             for (part, (value, (field, kind, _))) in
                 arrived.iter().cycle().zip(sensed.values.iter_mut().zip(&self.reads))
             {
-                *value = as_kind(model.field_of(*part, field), *kind);
+                *value = as_kind(model.present_field(&state.engine, &state.flow, *part, field), *kind);
             }
         }
     }

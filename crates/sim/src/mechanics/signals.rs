@@ -130,7 +130,7 @@ impl Model {
     }
 
     /// The mass of what is welded to a body.
-    fn mass_beside(&self, body: BodyRef) -> f64 {
+    pub(super) fn mass_beside(&self, body: BodyRef) -> f64 {
         let body = self.body(body);
         self.engine.form(self.engine.starts[body.engine.index()].form).def.mass.mass - body.form.mass.mass
     }

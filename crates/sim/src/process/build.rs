@@ -1,10 +1,11 @@
 //! From the keys to a network.
 
-use twinstep_base::Diagnostic;
 use twinstep_base::units::Dimension;
+use twinstep_base::{Diagnostic, Time};
 use twinstep_mech::Vec3;
 use twinstep_process::{Branch, Device, Exchanger, Liquid, Network, Node, NodeKind, Trim};
 
+use super::containers::Container;
 use super::instruments::Instrument;
 use super::pouring::{Nozzle, Vessel};
 use super::signals::Item;
@@ -16,6 +17,8 @@ use crate::signals::{Operand, OperandSpec};
 use crate::yaml::Spanned;
 
 const MOST_ITEMS: usize = 100_000;
+const LONGEST_PERIOD: Time = Time::from_millis(60_000);
+const KVS: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
 const ROOM_TEMPERATURE: f64 = 20.0;
 const JUNCTION_VOLUME: f64 = 1e-6;
 /// The node behind a missing `from` or `to`.
@@ -23,7 +26,7 @@ const OPEN_AIR: usize = 0;
 
 pub(crate) fn build(
     spec: Option<&Spanned<Spec>>,
-    mechanics: &mut crate::mechanics::Builder,
+    mechanics: &crate::mechanics::Builder,
     loader: &mut Loader,
 ) -> Model {
     let mut builder = Builder {
@@ -37,7 +40,7 @@ pub(crate) fn build(
         nodes: Ids::new("tank, junction, supply or mass"),
         loader,
     };
-    let mut instruments = vec![];
+    let (mut instruments, mut containers) = (vec![], vec![]);
     if let Some(spec) = spec {
         builder.add_surroundings(spec);
         builder.add_nodes(spec);
@@ -46,6 +49,10 @@ pub(crate) fn build(
         for (index, transmitter) in spec.transmitters.iter().enumerate() {
             builder.ids.declare(&transmitter.id, Item::Transmitter(index as u32), builder.loader);
             instruments.push(Instrument::new(transmitter, builder.loader));
+        }
+        for (index, container) in (0..).zip(&spec.containers) {
+            builder.ids.declare(&container.id, Item::Container(index), builder.loader);
+            containers.push(Container::new(container, mechanics, builder.loader));
         }
     }
     let Builder { network, drives, places, vessels, nozzles, ids, .. } = builder;
@@ -58,8 +65,13 @@ pub(crate) fn build(
                 .report(problem.help(format!("use at most {MOST_ITEMS} parts, and fewer cross-connections")));
             twinstep_process::Model::default()
         });
-    let period = spec.and_then(|spec| spec.step_dt_ms).map(|period| period.0);
-    Model { engine, period, drives, instruments, places, vessels, nozzles, ids }
+    let period = spec.and_then(|spec| spec.step_dt_ms);
+    if let Some(period) = period.filter(|period| period.0 > LONGEST_PERIOD) {
+        let problem = Diagnostic::error(format!("a step of {} is too long", period.0)).at(period.span);
+        loader.report(problem.help("the limit is a minute"));
+    }
+    let period = period.map(|period| period.0);
+    Model { engine, period, drives, instruments, places, vessels, nozzles, containers, ids }
 }
 
 struct Builder<'a> {
@@ -198,6 +210,10 @@ impl Builder<'_> {
                 TrimSpec::EqualPercentage => Trim::EqualPercentage,
                 TrimSpec::QuickOpening => Trim::QuickOpening,
             };
+            if !KVS.contains(&valve.kv.si()) {
+                let problem = Diagnostic::error(format!("valve `{}` has a `kv` out of range", valve.id));
+                self.loader.report(problem.at(valve.kv.span).help("use 1e-9 to 1e9 m³/h"));
+            }
             let device = Device::Valve { kv: valve.kv.si(), trim };
             let branch = self.add_branch(&valve.id, [&valve.from, &valve.to], device, valve.opening);
             branch.one_way |= valve.check;

@@ -1,6 +1,7 @@
 //! Tanks, flow and heat in a scene: `process:`.
 
 mod build;
+mod containers;
 mod instruments;
 mod pouring;
 mod signals;
@@ -30,6 +31,7 @@ pub(crate) struct Model {
     places: Vec<Option<twinstep_mech::Vec3>>,
     vessels: Vec<pouring::Vessel>,
     nozzles: Vec<pouring::Nozzle>,
+    containers: Vec<containers::Container>,
     ids: Ids<signals::Item>,
 }
 
@@ -64,6 +66,7 @@ pub(crate) struct State {
     heater_powers: Vec<f64>,
     transmitters: Vec<TransmitterState>,
     spouts: Vec<pouring::Spout>,
+    batches: Vec<containers::Batch>,
     /// For each vessel, the kilograms that its body has been given.
     weighed: Vec<f64>,
 }
@@ -92,6 +95,7 @@ impl State {
         State {
             engine,
             spouts: vec![Default::default(); model.nozzles.len()],
+            batches: vec![Default::default(); model.containers.len()],
             weighed: vec![0.0; model.vessels.len()],
             ambient: model.drives.start_ambient,
             heater_powers: vec![0.0; model.drives.heaters.len()],

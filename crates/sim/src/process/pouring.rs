@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::Diagnostic;
-use twinstep_mech::{Pose, Vec3};
+use twinstep_mech::{BodyId, Pose, Vec3};
 
 use super::spec::TankSpec;
 use crate::load::Loader;
@@ -91,38 +91,91 @@ impl Mouth {
     }
 }
 
+/// A vessel below a nozzle.
+struct Catch {
+    /// The heights at which the stream enters it, and of its floor.
+    rim: f64,
+    floor: f64,
+    mouth: Mouth,
+    holder: Holder,
+}
+
+enum Holder {
+    Tank(usize),
+    Part { container: usize, serial: u32, body: Option<BodyId> },
+}
+
+fn highest_below(model: &crate::Model, state: &State, nozzle: Vec3) -> Option<Catch> {
+    let catch = |mouth: Mouth, frame: Pose, holder| {
+        Some(Catch { rim: mouth.catches(&frame, nozzle)?, floor: frame.translation.y, mouth, holder })
+    };
+    let vessels = model.process.vessels.iter();
+    let tanks = vessels
+        .filter_map(|vessel| catch(vessel.mouth, vessel.frame(model, state), Holder::Tank(vessel.node)));
+    let parts = model.process.containers.iter().enumerate().flat_map(|(container, own)| {
+        model.mechanics.parts_of(&state.mechanics, own.source).filter_map(move |(serial, frame, body)| {
+            catch(own.mouth, frame * own.floor, Holder::Part { container, serial, body })
+        })
+    });
+    tanks.chain(parts).max_by(|a, b| a.rim.total_cmp(&b.rim))
+}
+
 /// Lets what left each nozzle in the last step fall straight into the highest vessel below it.
 pub(super) fn pour(model: &crate::Model, state: &mut State, dt: f64) {
-    let (own, network) = (&model.process, model.process.engine.network());
-    for (index, nozzle) in own.nozzles.iter().enumerate() {
-        let below = own.vessels.iter().filter_map(|vessel| {
-            let frame = vessel.frame(model, state);
-            Some((vessel.mouth.catches(&frame, nozzle.pos)?, frame.translation.y, vessel))
-        });
-        let highest = below.max_by(|a, b| a.0.total_cmp(&b.0));
-        let (nodes, spout) = (&mut state.process.engine.nodes, &mut state.process.spouts[index]);
-        let volume = nodes[nozzle.node].arrived;
-        if volume > 0.0 {
-            nodes[nozzle.node].temperature = nodes[nozzle.node].arrived_warmth / volume;
+    for (index, nozzle) in model.process.nozzles.iter().enumerate() {
+        let tip = &mut state.process.engine.nodes[nozzle.node];
+        if tip.arrived > 0.0 {
+            tip.temperature = tip.arrived_warmth / tip.arrived;
         }
-        let temperature = nodes[nozzle.node].temperature;
-        *spout = Spout {
-            spilled: spout.spilled,
-            flow: volume / dt,
-            lands_at: nozzle.pos.y.min(0.0),
-            ..Spout::default()
-        };
-        let Some((_, floor, vessel)) = highest else {
-            spout.spilled += volume;
-            continue;
-        };
-        let (Mouth { area, height }, contents) = (vessel.mouth, &mut nodes[vessel.node]);
-        let walls = network.nodes[vessel.node].capacity / network.liquid.heat_per_volume();
-        contents.pour(volume, temperature, area * height, walls);
-        (spout.volume, spout.level) = (contents.volume, contents.volume / area);
-        spout.lands_at = floor + spout.level;
+        let (poured, temperature) = (tip.arrived, tip.temperature);
+        let mut spout =
+            Spout { spilled: state.process.spouts[index].spilled, flow: poured / dt, ..Spout::default() };
+        if let Some(catch) = highest_below(model, state, nozzle.pos) {
+            spout.volume = catch.fill(model, state, poured, temperature);
+            spout.level = spout.volume / catch.mouth.area;
+            spout.lands_at = catch.floor + spout.level;
+        } else {
+            spout.spilled += poured;
+        }
+        state.process.spouts[index] = spout;
+    }
+    for (container, batch) in model.process.containers.iter().zip(&mut state.process.batches) {
+        batch.tally(|serial| model.mechanics.has_part(&state.mechanics, container.source, serial));
     }
     weigh(&model.process, &model.mechanics, &mut state.process, &mut state.mechanics);
+}
+
+impl Catch {
+    /// Gives the volume that it then holds.
+    fn fill(&self, model: &crate::Model, state: &mut State, volume: f64, temperature: f64) -> f64 {
+        let (network, most) = (model.process.engine.network(), self.mouth.area * self.mouth.height);
+        match self.holder {
+            Holder::Tank(node) => {
+                let (contents, walls) = (&mut state.process.engine.nodes[node], network.nodes[node].capacity);
+                contents.pour(volume, temperature, most, walls / network.liquid.heat_per_volume());
+                contents.volume
+            }
+            Holder::Part { container, serial, .. } if volume == 0.0 => {
+                state.process.batches[container].contents.get(&serial).map_or(0.0, |contents| contents.volume)
+            }
+            Holder::Part { container, serial, body } => {
+                let contents = state.process.batches[container].contents.entry(serial).or_default();
+                let before = contents.volume;
+                contents.pour(volume, temperature, most, 0.0);
+                let gained = (contents.volume - before) * network.liquid.density;
+                body.into_iter()
+                    .for_each(|body| add_mass(&model.mechanics, &mut state.mechanics, body, gained));
+                contents.volume
+            }
+        }
+    }
+}
+
+fn add_mass(model: &mechanics::Model, state: &mut mechanics::State, body: BodyId, gained: f64) {
+    let now = state.engine.body(body);
+    if gained != 0.0 && now.is_dynamic() {
+        state.engine.set_mass(&model.engine, body, (now.mass + gained).max(1e-12));
+    }
 }
 
 /// Adds to each body the liquid that it has gained since it was last weighed.
@@ -137,10 +190,6 @@ pub(crate) fn weigh(
         let (Some(body), mass) = (vessel.body, state.engine.nodes[vessel.node].volume * density) else {
             continue;
         };
-        let body = mechanics.body(body).engine;
-        if mass != *weighed && world.engine.body(body).is_dynamic() {
-            let total = world.engine.body(body).mass + (mass - std::mem::replace(weighed, mass));
-            world.engine.set_mass(&mechanics.engine, body, total.max(1e-12));
-        }
+        add_mass(mechanics, world, mechanics.body(body).engine, mass - std::mem::replace(weighed, mass));
     }
 }

@@ -20,6 +20,9 @@ pub(crate) enum Item {
     Heater(u32),
     Exchanger(u32),
     Transmitter(u32),
+    Container(u32),
+    /// A container and a serial number.
+    Part(u32, u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -37,6 +40,9 @@ pub(crate) enum Field {
     Speed,
     Power,
     Reading,
+    Count,
+    Least,
+    Most,
 }
 
 impl Field {
@@ -68,7 +74,15 @@ impl Model {
             },
             Item::Heater(_) | Item::Exchanger(_) => &[Power],
             Item::Transmitter(_) => &[Reading],
+            Item::Container(_) => &[Count, Least, Most, Spilled],
+            Item::Part(..) => &[Level, Volume, Temperature],
         }
+    }
+
+    fn part_named(&self, id: &str) -> Option<Item> {
+        let (id, serial) = id.strip_suffix(']')?.rsplit_once('[')?;
+        let &Item::Container(container) = self.ids.get(id)? else { return None };
+        Some(Item::Part(container, serial.trim().parse().ok().filter(|&serial| serial > 0)?))
     }
 
     fn nozzle_at(&self, node: u32) -> Option<usize> {
@@ -116,14 +130,18 @@ impl Domain for Model {
             return Some(Offer { probe, kind: Kind::Real, is_settable: self.drives.ambient.is_none() });
         }
         let (id, field) = name.rsplit_once('.')?;
-        let item = *self.ids.get(id)?;
+        let item = self.ids.get(id).copied().or_else(|| self.part_named(id))?;
         let field = *self.fields(item).iter().find(|known| known.name().eq_ignore_ascii_case(field))?;
         let is_own = |node: u32| {
             self.engine.network().nodes.get(node as usize).is_some_and(|node| node.kind != NodeKind::Boundary)
         };
         let is_settable =
             matches!((item, field), (Item::Node(node), Field::Level | Field::Temperature) if is_own(node));
-        Some(Offer { probe: (item, field), kind: Kind::Real, is_settable })
+        Some(Offer {
+            probe: (item, field),
+            kind: if field == Field::Count { Kind::Int } else { Kind::Real },
+            is_settable,
+        })
     }
 
     fn names(&self) -> Vec<String> {
@@ -153,6 +171,12 @@ impl Domain for Model {
                 exchanger.conductance * (nodes[exchanger.a].temperature - nodes[exchanger.b].temperature)
             }
             Item::Transmitter(transmitter) => state.transmitters[transmitter as usize].reading,
+            Item::Container(container) => state.batches[container as usize].read(field),
+            Item::Part(container, serial) => state.batches[container as usize].read_part(
+                &self.containers[container as usize],
+                serial,
+                field,
+            ),
         }
     }
 
@@ -171,6 +195,18 @@ impl Domain for Model {
     }
 
     fn report(&self, state: &State, report: &mut Report) {
+        for (container, batch) in self.containers.iter().zip(&state.process.batches) {
+            let [count, least, most] =
+                [Field::Count, Field::Least, Field::Most].map(|field| batch.read(field));
+            if count > 0.0 {
+                report.notes.push(format!(
+                    "{count} of `{}` left with {:.3} to {:.3} l",
+                    container.id,
+                    least * 1e3,
+                    most * 1e3
+                ));
+            }
+        }
         for (index, node) in self.engine.network().nodes.iter().enumerate() {
             let spilled = self.read_node(&state.process, index, Field::Spilled);
             for (verb, volume) in

@@ -21,8 +21,8 @@ pub(crate) struct Spec {
     /// What flows. Default: water.
     #[serde(default)]
     pub(super) liquid: LiquidSpec,
-    /// The time between steps. Default: every tick.
-    pub(super) step_dt_ms: Option<Millis>,
+    /// The time between steps, up to a minute. Default: every tick.
+    pub(super) step_dt_ms: Option<Spanned<Millis>>,
     /// Open vessels, with their connections at the bottom.
     #[serde(default)]
     pub(super) tanks: Vec<TankSpec>,
@@ -35,6 +35,9 @@ pub(crate) struct Spec {
     /// Open ends, from which liquid falls into the vessel below.
     #[serde(default)]
     pub(super) nozzles: Vec<NozzleSpec>,
+    /// They make a vessel of each part that a source makes, for nozzles to fill.
+    #[serde(default)]
+    pub(super) containers: Vec<ContainerSpec>,
     /// Solids that hold heat.
     #[serde(default)]
     pub(super) masses: Vec<MassSpec>,
@@ -99,6 +102,21 @@ pub(super) struct TankSpec {
     /// A body that carries it, and is heavier by its liquid.
     pub on: Option<Id>,
     /// The middle of its floor, in the world or on its body. Default: centred on its body, or in a row with the others.
+    pub pos: Option<[Length; 3]>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "Container")]
+pub(super) struct ContainerSpec {
+    /// Its name in signals. `ID[n]` is the liquid in the source's part of that number.
+    pub id: Id,
+    /// One of `physics.sources`.
+    pub source: Id,
+    /// The area of its floor, and of its mouth.
+    pub area: Positive<Area>,
+    /// From floor to brim.
+    pub height: Positive<Length>,
+    /// The middle of its floor, in the part's frame. Default: centred on the part.
     pub pos: Option<[Length; 3]>,
 }
 
@@ -172,7 +190,7 @@ pub(super) struct ValveSpec {
     /// A tank, junction, supply or nozzle. Default: an open drain at elevation 0.
     pub to: Option<Id>,
     /// The flow when fully open, in m³/h at a drop of 1 bar.
-    pub kv: Positive<Ratio>,
+    pub kv: Spanned<Positive<Ratio>>,
     /// From 0 (shut) to 1. Default: 1.
     pub opening: Option<Spanned<OperandSpec>>,
     /// How flow follows the opening. Default: `linear`.

@@ -1,15 +1,16 @@
 //! How tanks, masses and nozzles look, and a table of the process.
 
+use twinstep_base::math;
 use twinstep_mech::Vec3;
 use twinstep_process::NodeKind;
 
 use super::pouring::Mouth;
 use crate::Model;
-use crate::view::{Control, Look, Number, Piece, Pose, Reading, Shape, Thing, View};
+use crate::view::{Control, Look, Number, Piece, Pose, Primitive, Reading, Shape, Thing, View};
 
 const LIQUID: &str = "#2f8be6";
 const STEEL: &str = "#9aa3ad";
-/// A network with more nodes is drawn without labels, and one with more branches has no meters.
+/// A network with more nodes is drawn without labels, and only so many of its parts get meters.
 const MOST_LABELS: usize = 24;
 const ROW: usize = 10;
 
@@ -39,11 +40,12 @@ pub(crate) fn draw(model: &Model, view: &mut View) {
     }
     draw_branches(model, view, &floors);
     draw_nozzles(model, view);
+    draw_containers(model, view);
     add_meters(model, view);
 }
 
 /// Glass with the liquid inside it, standing on the origin.
-pub(super) fn vessel(mouth: Mouth, share: Number, temperature: Number) -> Vec<Piece> {
+fn vessel(mouth: Mouth, share: Number, temperature: Number) -> Vec<Piece> {
     let (radius, height) = (mouth.radius(), mouth.height);
     let (middle, rim) =
         (Pose::at([0.0, 0.5 * height, 0.0]), Shape::Ring { radius, thickness: 0.03 * radius.min(height) });
@@ -60,7 +62,7 @@ pub(super) fn vessel(mouth: Mouth, share: Number, temperature: Number) -> Vec<Pi
 
 /// Of a cube of steel with this heat capacity.
 fn block_side(capacity: f64) -> f64 {
-    twinstep_base::math::cbrt(capacity / 3.6e6).clamp(0.05, 1.0)
+    math::cbrt(capacity / 3.6e6).clamp(0.05, 1.0)
 }
 
 /// The middle of each tank's and mass's floor. Those that the scene does not place stand in rows behind the origin.
@@ -127,12 +129,45 @@ fn draw_nozzles(model: &Model, view: &mut View) {
     }
 }
 
+/// The liquid in each part, as a prism that shows through the part's walls.
+fn draw_containers(model: &Model, view: &mut View) {
+    const SIDES: u32 = 16;
+    for (index, container) in model.process.containers.iter().enumerate() {
+        let vertices = view.array(move |model, state, out| {
+            let own = &model.process.containers[index];
+            for (serial, frame, _) in model.mechanics.parts_of(&state.mechanics, own.source) {
+                let Some(contents) = state.process.batches[index].contents.get(&serial) else { continue };
+                let (floor, top) = (frame * own.floor, Vec3::Y * (contents.volume / own.mouth.area));
+                for side in 0..SIDES {
+                    let [a, b] = [side, side + 1].map(|side| {
+                        let (sine, cosine) =
+                            math::sin_cos(std::f64::consts::TAU * f64::from(side) / f64::from(SIDES));
+                        Vec3::new(sine, 0.0, cosine) * own.mouth.radius()
+                    });
+                    let corners = [a, b, b + top, a, b + top, a + top, top, a + top, b + top];
+                    corners.into_iter().for_each(|corner| out(&(floor * corner).to_array()));
+                }
+            }
+        });
+        let liquid =
+            Piece::new(Shape::live(Primitive::Triangles, vertices, vec![]), LIQUID).look(Look::Marker);
+        view.add(Thing::new(&container.id, "container", vec![liquid]));
+    }
+}
+
 fn add_meters(model: &Model, view: &mut View) {
-    let shown = [("level", "m"), ("temperature", "°C"), ("flow", "m³/s"), ("power", "W"), ("reading", "")];
+    let shown = [
+        ("level", "m", 1.0),
+        ("temperature", "°C", 1.0),
+        ("flow", "l/min", 6e4),
+        ("power", "W", 1.0),
+        ("reading", "", 1.0),
+    ];
     for (id, _) in model.process.ids.iter().take(MOST_LABELS) {
-        for (field, unit) in shown {
+        for (field, unit, scale) in shown {
             let name = format!("{id}.{field}");
-            if let Some(value) = view.signal(model, &name) {
+            if let Some(signal) = model.find_signal(&name) {
+                let value = view.number(move |model, state| scale * state.number(model, signal.slot));
                 view.widget("Process", &name, Control::Meter { reading: Reading::new(value, unit) });
             }
         }

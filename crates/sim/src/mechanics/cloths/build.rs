@@ -10,7 +10,7 @@ use super::{Cloth, Cloths};
 use crate::load::{Ids, Loader};
 use crate::mechanics::Builder;
 use crate::mechanics::shapes::{checked_color, pose};
-use crate::mechanics::spec::vector;
+use crate::mechanics::spec::{Engine, Spec, vector};
 use crate::scene::{Quantity, Written};
 use crate::yaml::Spanned;
 
@@ -21,9 +21,14 @@ const USUAL_POINTS: i64 = 21;
 const SPACINGS: std::ops::RangeInclusive<f64> = 1e-5..=1e3;
 
 impl Builder {
-    pub(in crate::mechanics) fn cloths(&self, specs: &[ClothSpec], loader: &mut Loader) -> Cloths {
+    pub(in crate::mechanics) fn cloths(&self, physics: &Spec, loader: &mut Loader) -> Cloths {
         let (mut cloths, mut room) = (Cloths { list: vec![], ids: Ids::new("cloth") }, MOST_POINTS);
-        for spec in specs {
+        for spec in &physics.cloths {
+            if physics.engine.is_some_and(|engine| engine.value == Engine::Transport) {
+                let problem =
+                    Diagnostic::error(format!("`{}`: the transport engine does not support cloth", spec.id));
+                loader.report(problem.at(spec.id.span).help("use `engine: rigid`"));
+            }
             if self.ids.get(&spec.id).is_some() {
                 let problem = Diagnostic::error(format!("duplicate id `{}`", spec.id)).at(spec.id.span);
                 loader.report(problem.help("give this cloth an id that no body or joint has"));

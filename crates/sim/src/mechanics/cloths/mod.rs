@@ -15,8 +15,8 @@ pub(crate) use self::signals::Probe;
 pub(super) use self::signals::write;
 pub(super) use self::spec::ClothSpec;
 pub(crate) use self::view::draw;
-use super::Command;
 use super::spec::Id;
+use super::{Command, flow};
 use crate::load::Ids;
 use crate::signals::Operand;
 use crate::state::State;
@@ -85,11 +85,30 @@ impl Cloths {
     }
 }
 
+/// Before the bodies take their step.
+#[inline]
+pub(super) fn prepare(model: &super::Model, state: &mut super::State, scratch: &mut Scratch) {
+    for (index, (cloth, now)) in model.cloths.list.iter().zip(&mut state.cloths).enumerate() {
+        scratch.engines.resize_with(model.cloths.list.len(), ClothScratch::default);
+        cloth::prepare(
+            &cloth.engine,
+            &mut now.engine,
+            &mut scratch.engines[index],
+            &model.engine,
+            &state.engine,
+        );
+    }
+}
+
 /// Takes every cloth through the step that the bodies have just taken.
 pub(super) fn advance(model: &crate::Model, state: &mut State, scratch: &mut Scratch) -> Result<(), Fault> {
     let own = &model.mechanics;
+    if own.cloths.list.is_empty() {
+        return Ok(());
+    }
+    scratch.grippers.clear();
+    scratch.grippers.extend(flow::suction(model, state));
     let seconds = state.clock.seconds() + 0.5 * own.engine.settings.step;
-    scratch.engines.resize_with(own.cloths.list.len(), ClothScratch::default);
     for (index, (cloth, buffers)) in own.cloths.list.iter().zip(&mut scratch.engines).enumerate() {
         for (axis, value) in cloth.wind.iter().flatten().enumerate() {
             if !matches!(value, Operand::Constant(_)) {
@@ -114,5 +133,6 @@ pub(super) fn advance(model: &crate::Model, state: &mut State, scratch: &mut Scr
             fault.at(cloth.id.span).on(cloth.id.value.clone())
         })?;
     }
+    flow::note_cloth(&mut state.mechanics);
     Ok(())
 }

@@ -20,7 +20,7 @@ const GIVE: f64 = 0.002;
 /// It seals across a gap this wide, so that a stroke which ends at the part's face is enough.
 const SEAL: f64 = 0.0002;
 
-/// While it is on, it holds each dynamic body that `body` touches.
+/// While it is on, it holds each dynamic body and each cloth that `body` touches.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Gripper")]
 pub(super) struct GripperSpec {
@@ -38,8 +38,8 @@ pub(super) struct GripperSpec {
 
 pub(super) struct Gripper {
     pub id: Id,
-    body: BodyRef,
-    on: Port,
+    pub body: BodyRef,
+    pub on: Port,
     max_force: f64,
     holding: Option<Port>,
 }
@@ -49,6 +49,8 @@ pub(super) struct Cup {
     pub max_force: f64,
     /// The pull of all that it holds, in the last step.
     pub force: f64,
+    /// That of the cloth that it holds, if any.
+    pub cloth: Option<f64>,
     grips: Vec<Grip>,
     /// What has come off. It is taken again only after the two have parted, or the cup has been off.
     torn_off: Vec<BodyId>,
@@ -66,11 +68,11 @@ struct Grip {
 
 impl Cup {
     pub fn new(gripper: &Gripper) -> Cup {
-        Cup { max_force: gripper.max_force, force: 0.0, grips: vec![], torn_off: vec![] }
+        Cup { max_force: gripper.max_force, force: 0.0, cloth: None, grips: vec![], torn_off: vec![] }
     }
 
     pub fn is_holding(&self) -> bool {
-        !self.grips.is_empty()
+        !self.grips.is_empty() || self.cloth.is_some()
     }
 
     /// The engine has removed the part, and its tie with it.
@@ -168,7 +170,7 @@ impl Gripper {
 /// After a step: a part comes off if it pulled too hard twice in a row, or once with more than the lip can take up.
 pub(super) fn check_load(index: usize, model: &Model, state: &mut mechanics::State) {
     let (cup, engine, step) = (&mut state.flow.cups[index], &mut state.engine, model.engine.settings.step);
-    cup.force = 0.0;
+    cup.force = cup.cloth.unwrap_or(0.0);
     cup.grips.retain_mut(|grip| {
         let Some(tie) = engine.tie(grip.tie) else { return false };
         let (part, held) = (engine.body(grip.part), tie.reaction.linear);

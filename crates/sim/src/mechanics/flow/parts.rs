@@ -84,6 +84,11 @@ impl Parts {
         self.slot_of.get(&(source, serial)).copied()
     }
 
+    /// The serial numbers and slots of a source's parts.
+    pub fn made_by(&self, source: u32) -> impl Iterator<Item = (u32, u32)> {
+        self.slot_of.range((source, 0)..=(source, u32::MAX)).map(|(&(_, serial), &slot)| (serial, slot))
+    }
+
     /// Those from sources that are in the scene.
     pub fn made_count(&self) -> usize {
         self.slot_of.len()

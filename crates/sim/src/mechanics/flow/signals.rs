@@ -231,7 +231,8 @@ impl Model {
             Probe::Motion { source, serial, field } => self.part_placement(state, source, serial).get(field),
             Probe::Field { source, serial, field } => {
                 let name = self.fields_of(source).nth(field as usize).unwrap_or_default();
-                self.field_of(Identity::Made { source, serial }, name).map_or(0.0, |value| value.number())
+                self.present_field(&state.engine, &state.flow, Identity::Made { source, serial }, name)
+                    .map_or(0.0, |value| value.number())
             }
         }
     }

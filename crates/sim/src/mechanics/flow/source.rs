@@ -24,7 +24,7 @@ const MAX_PARTS: usize = 250_000;
 #[schemars(rename = "Source")]
 pub(super) struct SourceSpec {
     /// Starts the names of its signals and its parts.
-    id: Id,
+    pub id: Id,
     /// The time between parts; the first comes at once. Default: one for each rise of `on_tag`, or else as
     /// fast as there is room.
     every: Option<Spanned<Positive<Duration>>>,
