@@ -1,0 +1,155 @@
+//! A cloth among bodies.
+
+use twinstep_sim::{Change, MechanicsCommand};
+
+use crate::scenes::{ByName, start};
+use crate::{G, assert_near, assert_restores, range};
+
+#[test]
+fn a_sheet_slides_v_squared_over_2_mu_g_on_the_floor() {
+    let mut run =
+        start("physics: {floor: true, friction: 0.4, cloths: [{id: c, size: [0.5, 0.5], vel: [2, 0, 0]}]}");
+    assert_near(run.until("1s").get("c.point[0,0].x"), 4.0 / (2.0 * 0.4 * G), 0.005);
+    // It started half inside the floor, and was not thrown out.
+    assert_near(run.get("c.lowest"), 0.002, 1e-9);
+}
+
+#[test]
+fn a_sheet_drapes_over_a_box_whose_edges_lie_between_its_points() {
+    let mut run = start(
+        "physics:
+          bodies: [{id: box, kind: static, half: [0.225, 0.5, 0.225]}]
+          cloths: [{id: c, size: [1, 1], pos: [-0.5, 0.55, -0.5], damping: 3}]",
+    );
+    assert_near(run.until("3s").get("c.point[10,10].y"), 0.502, 0.003);
+    assert!(run.get("c.point[20,10].y") < 0.35 && run.get("c.point[20,10].x") > 0.225);
+    assert!(run.get("c.stretch") < 0.01);
+}
+
+fn hammock(ball: &str, step: u32) -> String {
+    format!(
+        "physics:
+          step_dt_ms: {step}
+          bodies: [{{id: ball, {ball}, pos: [0.025, 0.5, 0.025]}}]
+          cloths: [{{id: c, size: [1, 1], pos: [-0.5, 0, -0.5], damping: 2, pinned: [[0, 0], [20, 0], [0, 20], [20, 20]]}}]"
+    )
+}
+
+#[test]
+fn a_sheet_catches_a_heavy_ball_and_one_smaller_than_its_cells() {
+    for (ball, radius) in [("radius: 0.1, mass: 2", 0.1), ("radius: 0.01, mass: 0.002", 0.01)] {
+        for step in [1, 10] {
+            let mut run = start(&hammock(ball, step));
+            let (lowest, highest) = range(run.until("1.5s"), "ball.y", 500 / step);
+            assert!(
+                lowest > radius - 0.15 && highest < radius + 0.01,
+                "{ball} at {step} ms: {lowest} {highest}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_weight_on_a_light_rope_swings_with_the_period_of_a_pendulum() {
+    let mut run = start(
+        "physics:
+          bodies: [{id: bob, radius: 0.02, mass: 5, pos: [0, -1, 0], vel: [0.3, 0, 0]}]
+          cloths:
+            - {id: c, size: [1, 0], rot: [0, 0, -90 deg], mass: 0.05, pinned: [[0, 0]], attached: [{body: bob, points: [[20, 0]]}]}",
+    );
+    // It swings through 0.3 / ω, and is back in the middle after a period of 2.006 s.
+    assert_near(range(&mut run, "bob.x", 2006).1, 0.3 / G.sqrt(), 0.002);
+    assert_near(run.get("bob.x"), 0.0, 0.004);
+    assert_near(run.get("bob.y"), -1.0, 0.01);
+}
+
+#[test]
+fn a_hinged_arm_bears_the_weight_of_the_sheet_that_hangs_from_it() {
+    let mut run = start(
+        "physics:
+          bodies: [{id: arm, half: [0.5, 0.01, 0.01], mass: 0.1, pos: [0.5, 0, 0], gravity_scale: 0}]
+          constraints:
+            - {id: hinge, type: hinge, body: arm, anchor: [0, 0, 0], axis: [0, 0, 1], spring: {stiffness: 100, damping: 2}}
+          cloths:
+            - {id: c, size: [0.4, 0.5], points: [9, 11], pos: [0.3, -0.02, 0], rot: [90 deg, 0, 0], mass: 0.6, damping: 5,
+               attached: [{body: arm, rows: [0]}]}",
+    );
+    assert_near(run.until("3s").get("hinge.force"), 0.6 * G, 0.01);
+    // The sheet's middle is 0.5 m out and 0.27 m down, and tilts with the arm.
+    assert_near(run.get("hinge.position"), -0.6 * G * 0.5 / (100.0 + 0.6 * G * 0.27), 1e-4);
+}
+
+#[test]
+fn a_ball_thrown_into_a_loose_sheet_shares_its_momentum() {
+    let mut run = start(
+        "physics:
+          gravity: [0, 0, 0]
+          bodies: [{id: ball, radius: 0.1, mass: 0.3, pos: [0.25, 0.2, 0.25], vel: [0, -2, 0]}]
+          cloths: [{id: c, size: [0.5, 0.5], points: [10, 10], mass: 0.2}]",
+    );
+    run.until("0.4s");
+    let cloth: f64 = (0..100).map(|k| 0.002 * run.get(&format!("c.point[{},{}].vy", k % 10, k / 10))).sum();
+    assert!(cloth < -0.1);
+    assert_near(cloth + 0.3 * run.get("ball.vy"), -0.6, 0.006);
+}
+
+#[test]
+fn a_sheet_rides_a_belt_at_its_speed() {
+    let mut run = start(
+        "physics:
+          step_dt_ms: 10
+          conveyors: [{id: belt, from: [0, 1, 0], to: [1, 1, 0], width: 1, speed: 0.6}, {id: next, from: [1, 1, 0], to: [4, 1, 0], width: 1, speed: 0.6}]
+          cloths: [{id: c, size: [0.5, 0.5], points: [11, 11], pos: [0.1, 1, -0.25]}]",
+    );
+    // It slips by v² / 2 μ g as it gets up to speed.
+    assert_near(run.until("3s").get("c.point[0,5].x"), 0.1 + 1.8 - 0.36 / G, 0.002);
+    assert_near(run.get("c.point[10,5].vx"), 0.6, 1e-6);
+}
+
+fn picker(max_force: f64) -> String {
+    format!(
+        "physics:
+  floor: true
+  bodies: [{{id: cup, kind: kinematic, shape: cylinder, radius: 0.02, height: 0.04, pos: [0.225, 0.124, 0.225], vel: [0, -0.2, 0]}}]
+  grippers: [{{id: suction, body: cup, on_tag: suck, max_force: {max_force}}}]
+  cloths: [{{id: c, size: [0.5, 0.5], points: [11, 11], mass: 0.2, damping: 3}}]
+inputs:
+  - {{at: 0s, set: {{suck: true}}}}
+  - {{at: 0.5s, set: {{cup.vy: 0.4}}}}
+  - {{at: 2.5s, set: {{cup.vy: 0}}}}
+  - {{at: 4s, set: {{suck: false}}}}"
+    )
+}
+
+#[test]
+fn a_gripper_lifts_a_sheet_feels_its_weight_and_drops_it() {
+    let mut run = start(&picker(20.0));
+    assert!(run.until("4s").get("c.lowest") > 0.3 && run.get("suction.holding") == 1.0);
+    assert_near(run.get("suction.force"), 0.2 * G, 0.05);
+    assert!(run.until("5s").get("c.lowest") < 0.01 && run.get("suction.holding") == 0.0);
+}
+
+#[test]
+fn a_gripper_weaker_than_a_sheet_is_heavy_loses_it() {
+    let mut run = start(&picker(1.0));
+    assert_eq!(run.until("0.55s").get("suction.holding"), 1.0);
+    assert!(run.until("3s").get("c.lowest") < 0.01 && run.get("suction.holding") == 0.0);
+}
+
+#[test]
+fn a_hand_lifts_a_corner_and_drops_it() {
+    let mut run =
+        start("physics: {floor: true, cloths: [{id: c, size: [0.5, 0.5], points: [11, 11], damping: 2}]}");
+    let hold = MechanicsCommand::HoldCloth { cloth: "c".into(), point: [0, 0], target: [0.0, 1.0, 0.0] };
+    run.apply(Change::Mechanics(hold)).unwrap();
+    assert_near(run.until("2s").get("c.point[0,0].y"), 1.0, 0.01);
+    // It hangs by more than a side, and no more than its diagonal.
+    assert!((0.28..0.5).contains(&run.get("c.lowest")));
+    run.apply(Change::Mechanics(MechanicsCommand::LetGo)).unwrap();
+    assert!(run.until("4s").get("c.point[0,0].y") < 0.1);
+}
+
+#[test]
+fn a_run_restored_in_the_middle_of_a_catch_goes_on_with_the_same_bits() {
+    assert_restores(&hammock("radius: 0.1", 1), "310ms", "450ms");
+}
