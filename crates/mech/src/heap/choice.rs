@@ -27,6 +27,16 @@ pub(crate) fn substeps(model: &Model, state: &mut State, island: &Island) -> Opt
     substeps
 }
 
+/// For an island that the exact solver could not solve. Many round parts that wedge each other, as cans between
+/// guides do, are a heap from the next step on.
+pub(crate) fn note_jam(model: &Model, state: &mut State, island: &Island) {
+    let mut manifolds = island.pairs.iter().flat_map(|&pair| &state.pairs[pair as usize].manifolds);
+    let is_large = island.is_loose() && island.bodies.len() >= model.settings.heap_size;
+    if is_large && manifolds.any(|manifold| manifold.is_loaded() && !manifold.is_flat) {
+        island.bodies.iter().for_each(|id| state.bodies[id.index()].is_heaped = true);
+    }
+}
+
 fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     if !island.is_loose()
         || model.settings.substeps_per_contact.is_some()

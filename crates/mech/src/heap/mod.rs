@@ -10,7 +10,7 @@ mod choice;
 mod lanes;
 
 use batch::{Batch, Gathered, Spring};
-pub(crate) use choice::substeps;
+pub(crate) use choice::{note_jam, substeps};
 use lanes::{LANES, Six};
 
 use crate::BodyId;

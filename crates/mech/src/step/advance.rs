@@ -93,6 +93,7 @@ impl Work {
                 if self.solve(model, state, island, &substep, Some(lead)) == Outcome::Unconverged {
                     state.counts.unconverged += 1;
                     state.counts.last_unconverged = island.bodies.last().copied();
+                    crate::heap::note_jam(model, state, island);
                 }
                 is_calm = self.is_steady(model, state, island, substep.length);
             }

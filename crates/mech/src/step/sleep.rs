@@ -34,7 +34,9 @@ pub(super) fn consider(model: &Model, state: &mut State, island: &Island) {
     let still = if is_heap {
         HEAPED
     } else if is_held {
-        RESTING
+        // What the solver leaves over at each contact adds up along a queue.
+        let growth = (island.bodies.len() as f64 / 8.0).clamp(1.0, 16.0);
+        Stillness { speed: RESTING.speed * growth, ..RESTING }
     } else {
         UNSUPPORTED
     };

@@ -135,3 +135,22 @@ inputs: [{{at: 1.1s, set: {{a.slip: 1, b.slip: 1}}}}, {{at: 1.5s, set: {{a.slip:
         }
     }
 }
+
+#[test]
+fn a_queue_of_a_hundred_boxes_stands_dead_still() {
+    let place = |n: u32| {
+        format!(
+            "{{id: b{n}, half: [0.15, 0.05, 0.1], pos: [{}, 0.05, 0], mass: 2}}",
+            -0.15 - 0.3 * f64::from(n)
+        )
+    };
+    let mut run = start(&format!(
+        "physics:
+  conveyors: [{{id: belt, from: [-31, 0, 0], to: [0, 0, 0], width: 0.6, speed: 0.5, stop: end, guide_friction: 0}}]
+  bodies: [{}]",
+        (0..100).map(place).collect::<Vec<_>>().join(", ")
+    ));
+    let settled = run.until("200ms").get("b99.x");
+    assert_near(settled, -29.85, 1e-3);
+    assert_eq!(run.until("400ms").get("b99.x"), settled);
+}
