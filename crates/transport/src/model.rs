@@ -20,7 +20,10 @@ pub struct Belt {
 impl Belt {
     /// Boxes over its surface, from `low` to `high` above it, that go on for `beyond` past each end.
     pub(crate) fn cover(&self, [low, high]: [f64; 2], beyond: f64) -> Vec<Block> {
-        let stations = self.path.stations(-beyond, self.path.length + beyond, COVER_ANGLE);
+        let on_curve =
+            (self.path.curvature != 0.0).then(|| self.path.stations(0.0, self.path.length, COVER_ANGLE));
+        let stations =
+            [vec![-beyond], on_curve.unwrap_or_default(), vec![self.path.length + beyond]].concat();
         let stretch = 1.0 + 0.5 * self.width * self.path.curvature.abs();
         let piece = |ends: &[f64]| Block {
             pose: self.path.frame(0.5 * (ends[0] + ends[1]))
