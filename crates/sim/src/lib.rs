@@ -15,8 +15,6 @@
 //! # }
 //! ```
 
-#![allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
-
 mod electronics;
 pub mod fieldbus;
 mod inputs;

@@ -15,7 +15,7 @@ use crate::yaml::Spanned;
 
 /// An OPC UA server, which `twinstep serve` opens on 127.0.0.1.
 #[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "OpcUa")]
+#[schemars(rename = "Opcua")]
 pub(crate) struct OpcUaSpec {
     /// Default: 4840.
     port: Option<u16>,

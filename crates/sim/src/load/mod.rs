@@ -127,7 +127,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
     let written: Vec<_> = scene.links.iter().map(|link| &link.to).chain(set).collect();
     let electronics =
         electronics::build(scene.circuit.as_ref(), &scene.parts, &written, &mut mechanics, &mut loader);
-    let process = process::build(scene.process.as_ref(), &mut mechanics, &mut loader);
+    let process = process::build(scene.process.as_ref(), &mechanics, &mut loader);
     let mechanics = mechanics.finish(&mut loader);
 
     let periods = loader.tasks.iter().map(|(_, period)| *period);

@@ -16,16 +16,10 @@ use crate::{electronics, fieldbus, inputs, links, mechanics, plc, process, testi
 #[serde(default)]
 pub(crate) struct Scene {
     /// Named values, used anywhere as `${name}` and overridden by `--param` or by a test.
-    #[expect(
-        dead_code,
-        reason = "substituted before the scene is read; here for the schema and for suggestions"
-    )]
+    // It is substituted before the scene is read, and stands here for the schema and for suggestions.
     params: indexmap::IndexMap<String, Raw>,
     /// Groups: other files whose contents are copied in, each copy with its own parameters, place and prefix.
-    #[expect(
-        dead_code,
-        reason = "expanded before the scene is read; here for the schema and for suggestions"
-    )]
+    // It is expanded before the scene is read, and stands here for the schema and for suggestions.
     include: Vec<crate::load::IncludeSpec>,
     /// How long to run. Default: a netlist's `.tran`, else 10 s.
     #[serde(rename = "for")]
@@ -55,6 +49,5 @@ pub(crate) struct Scene {
     /// What `twinstep test` checks.
     pub tests: Vec<Spanned<testing::TestSpec>>,
     /// Accepted from ControlForge files and never executed: the engine is built in.
-    #[expect(dead_code, reason = "a scene never starts a program")]
     sidecars: Option<Raw>,
 }
