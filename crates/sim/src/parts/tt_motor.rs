@@ -31,7 +31,7 @@ const STATED_AT: f64 = 20.0;
 const PER_KELVIN: f64 = 0.00393;
 /// J/K, and W/K to the air.
 const HEAT_CAPACITY: f64 = 2.0;
-const COOLING: f64 = 0.03;
+const COOLING: f64 = 0.025;
 /// Where the enamel fails, in °C.
 const BURNS_AT: f64 = 180.0;
 const BURNT_OHMS: f64 = 1e9;
