@@ -8,6 +8,9 @@ use crate::formula::Formula;
 use crate::probe::Quantity;
 use crate::{Builder, Label, Laws, Net, Probe};
 
+/// Amperes that only an exponential gives.
+const HUGE: f64 = 1e9;
+
 #[derive(Clone, Debug)]
 pub struct Law {
     pub through: [Net; 2],
@@ -81,18 +84,19 @@ impl Law {
         };
         let mut current = current_at(1.0, anchor)?;
         let is_new = tangents.iter().all(|tangent| *tangent == Tangent::default());
-        if !is_new && (current - promised).abs() <= slack * slack * (1e-3 * current.abs() + 1e-11) {
+        if !is_new && current.is_finite() && (current - promised).abs() <= slack * slack * (1e-3 * current.abs() + 1e-11) {
             return Ok(false);
         }
         // On a steep curve, go only as far as gives about the current that the tangent promised.
-        let mut share = 1.0;
-        while share > 1e-3
+        let (mut share, whole) = (1.0, current);
+        while (share > 1e-3 || share > 1e-9 && !(current.abs() < HUGE))
             && !((current - before).abs() <= 8.0 * (promised - before).abs() + before.abs() + 1e-3)
         {
             share *= 0.7;
             current = current_at(share, anchor)?;
         }
-        if share <= 1e-3 {
+        // What is steep however near is a jump, and must be taken.
+if share <= 1e-3 && whole.abs() < HUGE {
             current = current_at(1.0, anchor)?;
         }
         for (input, tangent) in tangents.iter_mut().enumerate() {

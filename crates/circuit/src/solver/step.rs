@@ -51,7 +51,6 @@ impl Solver<'_> {
         let stepped = if is_edge { self.cross_edge() } else { self.glide() };
         stepped.map_err(|failure| self.fault(failure, ""))?;
         let state = &mut *self.state;
-        state.pace.cover(&state.stride.x[2]);
         state.pace.crawling = if state.stride.length == SHORTEST { state.pace.crawling + 1 } else { 0 };
         if state.pace.crawling > MOST_CRAWLING {
             let slopes = state.pace.slopes.iter().map(|slope| slope.abs()).enumerate();
@@ -242,6 +241,7 @@ impl Solver<'_> {
         let (state, devices, h) = (&mut *self.state, &self.model.devices, seconds(length));
         std::mem::swap(&mut state.rates, &mut self.scratch.rates[1]);
         state.pace.next = next;
+        state.pace.cover(&state.stride.x[2]);
         if let Some(kind) = state.pace.edge.take() {
             state.pace.after_edge[kind] = next.min(4.0 * h);
         }

@@ -81,6 +81,10 @@ impl Requests {
 }
 
 impl Fixings {
+    pub fn place(&self, mount: Mount) -> (Option<BodyRef>, Pose) {
+        self.mounts[mount.0]
+    }
+
     pub fn body(&self, mount: Mount) -> Option<BodyRef> {
         self.mounts[mount.0].0
     }

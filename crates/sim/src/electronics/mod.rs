@@ -2,6 +2,7 @@
 
 mod boards;
 mod build;
+mod easel;
 mod fixings;
 mod follow;
 mod io;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Span, Time};
 
 pub(crate) use self::build::build;
+pub(crate) use self::easel::{Easel, draw};
 pub(crate) use self::fixings::{Joint, Lamp, Mount};
 pub(crate) use self::follow::read_at;
 pub(crate) use self::io::Io;

@@ -12,9 +12,6 @@ use crate::load::Loader;
 use crate::mechanics;
 use crate::yaml::Spanned;
 
-/// The resistance across a coil, as a multiple of its own.
-const IRON_LOSS_RATIO: f64 = 1e4;
-
 /// What the parts of a scene add up to.
 #[derive(Default)]
 pub(super) struct Assembly {
@@ -107,14 +104,9 @@ impl<'a> Site<'a> {
         net
     }
 
-    /// A winding between two pins. The losses in its iron bound the spike when its current is cut.
+    /// A winding between two pins.
     pub fn coil(&mut self, pins: [&str; 2], ohms: f64, henries: f64) -> circuit::Winding {
         let nets = pins.map(|pin| self.terminal(pin));
-        self.coil_between(nets, ohms, henries)
-    }
-
-    pub fn coil_between(&mut self, nets: [Net; 2], ohms: f64, henries: f64) -> circuit::Winding {
-        self.circuit.resistor(&self.label, nets, IRON_LOSS_RATIO * ohms);
         self.circuit.winding(&self.label, nets, ohms, henries)
     }
 

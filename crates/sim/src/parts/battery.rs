@@ -6,7 +6,7 @@ use twinstep_base::Fault;
 use twinstep_circuit::{Meter, Port};
 
 use super::Part;
-use crate::electronics::{Io, Site, World};
+use crate::electronics::{Easel, Io, Site, World};
 use crate::scene::{AmpHours, Fraction, NonNegative, Positive, Quantity, Ratio, Resistance, Voltage};
 
 /// An ideal source would have no conductance to give.
@@ -98,5 +98,10 @@ impl Part for Battery {
 
     fn write(&self, state: &mut State, _: u32, charge: f64) {
         state.charge = charge.clamp(0.0, 1.0);
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+easel.add(Easel::block([44.0, 15.0, 30.0], [-5.0, 0.0, 0.0], "#2b2f36"));
+easel.add(Easel::block([12.0, 15.0, 30.0], [23.0, 0.0, 0.0], "#c47f3a"));
     }
 }

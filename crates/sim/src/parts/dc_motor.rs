@@ -7,7 +7,7 @@ use twinstep_base::Fault;
 use super::Part;
 use super::armature::{Armature, Figures, State};
 use super::shaft::Shaft;
-use crate::electronics::{Io, Site, World};
+use crate::electronics::{Easel, Io, Site, World};
 use crate::scene::{
     Fraction, Inductance, Inertia, MotorConstant, NonNegative, Positive, Quantity, Ratio, Resistance, Torque,
     TorsionDamping, Voltage,
@@ -105,5 +105,13 @@ impl Part for DcMotor {
 
     fn read(&self, state: &State, key: u32) -> f64 {
         self.0.read(state, key)
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+if easel.is_placed {
+let angle = easel.number("position");
+easel.add(Easel::post(24.0, 30.0, [0.0; 3], "#aab2bd"));
+easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 30.0, 0.0], "#e9ecf0").turn(angle));
+}
     }
 }

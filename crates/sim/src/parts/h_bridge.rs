@@ -6,7 +6,7 @@ use twinstep_base::Fault;
 use twinstep_circuit::{Net, Port, Valve};
 
 use super::Part;
-use crate::electronics::{Io, Pin, Site};
+use crate::electronics::{Easel, Io, Pin, Site};
 use crate::scene::{NonNegative, Positive, Quantity, Resistance, Voltage};
 
 /// The diodes that carry a coil's current when its transistors are off.
@@ -131,6 +131,11 @@ impl Part for HBridge {
 
     fn read(&self, outputs: &[i8; 4], key: u32) -> f64 {
         outputs[key as usize].into()
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+easel.add(Easel::block([40.0, 2.0, 40.0], [0.0; 3], "#b5332e"));
+easel.add(Easel::block([14.0, 6.0, 20.0], [0.0, 2.0, 0.0], "#2b2f36"));
     }
 }
 

@@ -6,7 +6,8 @@ use twinstep_base::{Fault, Time, math};
 use twinstep_circuit::{DiodeModel, Meter, Probe};
 
 use super::Part;
-use crate::electronics::{Io, Lamp, Site, World};
+use crate::view::{Piece, Pose, Shape};
+use crate::electronics::{Easel, Io, Lamp, Site, World};
 use crate::scene::{Angle, Current, NonNegative, Positive, Quantity, Ratio, Voltage};
 
 /// The emission coefficient, times the thermal voltage at 27 °C.
@@ -69,7 +70,7 @@ pub(crate) struct Led {
     lamp: Lamp,
     amperes: f64,
     candela: f64,
-    pub colour: &'static str,
+    colour: &'static str,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -134,5 +135,10 @@ impl Part for Led {
 
     fn read(&self, state: &State, _: u32) -> f64 {
         state.brightness
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+let (brightness, ahead) = (easel.number("brightness"), Pose::along([0.005, 0.0, 0.0], [1.0, 0.0, 0.0]));
+easel.add(Piece::new(Shape::Capsule { radius: 0.0025, height: 0.005 }, self.colour).at(ahead).glow(brightness));
     }
 }

@@ -38,7 +38,7 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::Fault;
 
 pub(crate) use self::part::Part;
-use crate::electronics::Site;
+use crate::electronics::{Easel, Site};
 use crate::yaml::Raw;
 
 /// The kind of a part that a user's file defines.
@@ -69,6 +69,12 @@ macro_rules! registry {
                         Some(AnyPart::$kind(Box::new(<$module::$kind>::build(spec, site)?)))
                     })*
                     _ => None,
+                }
+            }
+
+            pub fn draw(&self, easel: &mut Easel) {
+                match self {
+                    $(AnyPart::$kind(part) => part.draw(easel),)*
                 }
             }
 

@@ -2,11 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use twinstep_base::{Fault, Kind, Time};
+use twinstep_base::{Fault, Time};
 use twinstep_circuit::{Meter, Port, Reading};
 
 use super::Part;
-use crate::electronics::{Io, Site, World};
+use crate::electronics::{Easel, Io, Site, World};
 use crate::scene::{Duration, Positive, Quantity, Resistance};
 
 const VOLTMETER_OHMS: f64 = 1e7;
@@ -16,10 +16,7 @@ const TEST_OHMS: f64 = 1e3;
 /// What it reads across an open circuit.
 const OVERLOAD_OHMS: f64 = 5e7;
 
-const READING: u32 = 0;
-const MODE: u32 = 1;
-
-/// Pins: `plus`, `minus`. Signals: `reading` (V, A or Ω), `mode` (settable: 0 to 4, in the order listed).
+/// Pins: `plus`, `minus`. Signals: `reading` (V, A or Ω).
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Multimeter")]
 pub(crate) struct Spec {
@@ -32,7 +29,7 @@ pub(crate) struct Spec {
     shunt: Option<Positive<Resistance>>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline)]
 enum Mode {
@@ -45,7 +42,7 @@ enum Mode {
 }
 
 pub(crate) struct Multimeter {
-    first_mode: Mode,
+    mode: Mode,
     window: Time,
     shunt: f64,
     port: Port,
@@ -54,7 +51,6 @@ pub(crate) struct Multimeter {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct State {
-    mode: Mode,
     reading: f64,
     /// Of the voltage, since `opened`.
     sums: Reading,
@@ -62,9 +58,9 @@ pub(crate) struct State {
 }
 
 impl Multimeter {
-    fn show(&self, mode: Mode, mean: f64, mean_square: f64) -> f64 {
+    fn show(&self, mean: f64, mean_square: f64) -> f64 {
         let ripple = (mean_square - mean * mean).max(0.0).sqrt();
-        match mode {
+        match self.mode {
             Mode::Dcv => mean,
             Mode::Acv => ripple,
             Mode::Dca => mean / self.shunt,
@@ -82,10 +78,9 @@ impl Part for Multimeter {
     fn build(spec: Spec, site: &mut Site) -> Option<Multimeter> {
         let nets = [site.terminal("plus"), site.terminal("minus")];
         let port = site.circuit.port(&site.label, nets);
-        site.signal("reading", READING);
-        site.declare("mode", MODE, Kind::Int, true);
+        site.signal("reading", 0);
         Some(Multimeter {
-            first_mode: spec.mode,
+            mode: spec.mode,
             window: spec.window.map_or(Time::from_millis(100), |window| window.0),
             shunt: spec.shunt.map_or(0.01, Quantity::si),
             meter: site.circuit.meter(port.voltage()),
@@ -94,11 +89,11 @@ impl Part for Multimeter {
     }
 
     fn start(&self, _: Option<&[u8]>) -> Result<State, Fault> {
-        Ok(State { mode: self.first_mode, ..State::default() })
+        Ok(State::default())
     }
 
     fn prepare(&self, state: &mut State, io: &mut Io) -> Result<(), Fault> {
-        let (ohms, volts) = match state.mode {
+        let (ohms, volts) = match self.mode {
             Mode::Dcv | Mode::Acv => (VOLTMETER_OHMS, 0.0),
             Mode::Dca | Mode::Aca => (self.shunt, 0.0),
             Mode::Ohms => (TEST_OHMS, TEST_VOLTS),
@@ -115,7 +110,7 @@ impl Part for Multimeter {
         let open = io.now() - state.opened.unwrap_or_default();
         if open >= self.window {
             let (sums, seconds) = (std::mem::take(&mut state.sums), open.seconds());
-            state.reading = self.show(state.mode, sums.integral / seconds, sums.square_integral / seconds);
+            state.reading = self.show(sums.integral / seconds, sums.square_integral / seconds);
             state.opened = None;
         }
         Ok(())
@@ -124,19 +119,19 @@ impl Part for Multimeter {
     fn sense(&self, state: &mut State, io: &mut Io, _: &World) -> Result<(), Fault> {
         if io.now() == Time::ZERO {
             let volts = io.read(self.port.voltage());
-            state.reading = self.show(state.mode, volts, volts * volts);
+            state.reading = self.show(volts, volts * volts);
         }
         Ok(())
     }
 
-    fn read(&self, state: &State, key: u32) -> f64 {
-        if key == READING { state.reading } else { (state.mode as u8).into() }
-    }
+    fn read(&self, state: &State, _: u32) -> f64 {
+ state.reading
+ }
 
-    fn write(&self, state: &mut State, _: u32, value: f64) {
-        let mode = [Mode::Dcv, Mode::Acv, Mode::Dca, Mode::Aca, Mode::Ohms][value.clamp(0.0, 4.0) as usize];
-        if mode != state.mode {
-            *state = State { mode, ..State::default() };
-        }
+ fn draw(&self, easel: &mut Easel) {
+easel.add(Easel::block([40.0, 14.0, 70.0], [0.0; 3], "#e8b020"));
+easel.add(Easel::block([32.0, 0.6, 18.0], [0.0, 14.0, -20.0], "#b9c9b0"));
+easel.add(Easel::post(22.0, 3.0, [0.0, 14.0, 10.0], "#2b2f36"));
+easel.meter("reading", ["V", "V", "A", "A", "Ω"][self.mode as usize]);
     }
 }

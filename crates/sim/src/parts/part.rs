@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use twinstep_base::{Fault, Time};
 
 use crate::Report;
-use crate::electronics::{Io, Pin, Site, World};
+use crate::electronics::{Easel, Io, Pin, Site, World};
 
 /// The type itself is a built part, and never changes. The methods are in the order in which a run calls them.
 #[expect(unused_variables, reason = "a part overrides what it needs")]
@@ -101,4 +101,7 @@ pub(crate) trait Part: Sized + Send + Sync {
 
     /// Adds its console, and whatever else the summary of a run should say.
     fn report(&self, state: &Self::State, id: &str, report: &mut Report) {}
+
+    /// Its looks, instruments and controls in the viewer.
+    fn draw(&self, easel: &mut Easel) {}
 }

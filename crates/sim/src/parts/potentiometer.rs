@@ -6,12 +6,14 @@ use twinstep_base::{Fault, math};
 use twinstep_circuit::{Port, Probe};
 
 use super::Part;
-use crate::electronics::{Io, Joint, Site, World};
+use crate::view::Control;
+use crate::electronics::{Easel, Io, Joint, Site, World};
 use crate::scene::{Fraction, Positive, Quantity, Ratio, Resistance, Written};
 use crate::yaml::Spanned;
 
 /// The share of the track that is left at either end.
 const END_SHARE: f64 = 1e-5;
+const USUAL_TRAVEL: f64 = 300f64.to_radians();
 /// An audio taper has a tenth of its track in the first half of its travel.
 const LOG_BASE: f64 = 81.0;
 
@@ -58,7 +60,7 @@ impl Part for Potentiometer {
     fn build(spec: Spec, site: &mut Site) -> Option<Potentiometer> {
         let [a, wiper, b] = ["a", "wiper", "b"].map(|pin| site.terminal(pin));
         let any = twinstep_base::units::Dimension::Any;
-        let travel = spec.travel.map_or(300f64.to_radians(), |travel| site.loader.quantity(&travel, any));
+        let travel = spec.travel.map_or(USUAL_TRAVEL, |travel| site.loader.quantity(&travel, any));
         if travel == 0.0 {
             return site.refuse("has no `travel`", "give the motion of the joint from end to end");
         }
@@ -101,5 +103,14 @@ impl Part for Potentiometer {
 
     fn write(&self, position: &mut f64, _: u32, value: f64) {
         *position = value.clamp(0.0, 1.0);
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+let angle = easel.scaled("position", -USUAL_TRAVEL);
+easel.add(Easel::post(12.0, 6.0, [0.0; 3], "#2f6fd0"));
+easel.add(Easel::block([11.0, 5.0, 2.5], [0.0, 6.0, 0.0], "#e9ecf0").turn(angle));
+if self.joint.is_none() {
+easel.control(Control::Knob { signal: easel.name("position"), min: 0.0, max: 1.0 });
+}
     }
 }

@@ -6,7 +6,7 @@ use twinstep_base::{Fault, Kind, Time};
 
 use super::Part;
 use super::contact::{Changeover, Throw};
-use crate::electronics::{Io, Pin, Site};
+use crate::electronics::{Easel, Io, Pin, Site};
 use crate::scene::{
     Duration, Fraction, Inductance, NonNegative, Positive, Quantity, Ratio, Resistance, Voltage,
 };
@@ -99,5 +99,11 @@ impl Part for Relay {
 
     fn read(&self, state: &State, _: u32) -> f64 {
         state.throw.is_wanted.into()
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+let closed = easel.number("closed");
+easel.add(Easel::block([19.0, 15.0, 15.0], [0.0; 3], "#2f6fd0"));
+easel.add(Easel::post(3.0, 1.5, [5.0, 15.0, 0.0], "#22e04a").glow(closed));
     }
 }

@@ -10,7 +10,7 @@ use twinstep_circuit::{Meter, Winding};
 use twinstep_mech::Motor;
 
 use super::Part;
-use crate::electronics::{Io, Joint, Site, World};
+use crate::electronics::{Easel, Io, Joint, Site, World};
 use crate::scene::{Force, Length, Positive, Quantity, Resistance, Voltage};
 use crate::yaml::Spanned;
 
@@ -126,5 +126,11 @@ impl Part for Solenoid {
 
     fn read(&self, state: &State, key: u32) -> f64 {
         if key == FORCE { state.force } else { (state.closed >= NEARLY).into() }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+if easel.is_placed {
+easel.add(Easel::block([30.0, 15.0, 17.0], [0.0; 3], "#8a929c"));
+}
     }
 }

@@ -14,7 +14,7 @@ use twinstep_mech::Motor;
 
 use super::Part;
 use super::shaft::{Shaft, Turning};
-use crate::electronics::{Io, Site, World};
+use crate::electronics::{Easel, Io, Site, World};
 use crate::scene::{
     Current, Inductance, Inertia, NonNegative, Positive, Quantity, Resistance, Torque, TorsionDamping,
 };
@@ -166,5 +166,13 @@ impl Part for Stepper {
             TORQUE => state.torque,
             _ => state.lost,
         }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+if easel.is_placed {
+let angle = easel.number("position");
+easel.add(Easel::block([42.0, 40.0, 42.0], [0.0; 3], "#3a3f47"));
+easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 40.0, 0.0], "#e9ecf0").turn(angle));
+}
     }
 }

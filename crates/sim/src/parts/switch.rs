@@ -6,7 +6,8 @@ use twinstep_base::{Fault, Kind};
 
 use super::Part;
 use super::contact::{Changeover, Throw};
-use crate::electronics::{Io, Site};
+use crate::view::Control;
+use crate::electronics::{Easel, Io, Site};
 use crate::scene::{Duration, Positive, Quantity, Resistance};
 
 /// Pins: `common`, `no` (joined to it when closed), `nc` (joined to it otherwise). Signal: `closed` (settable).
@@ -57,5 +58,12 @@ impl Part for Switch {
 
     fn write(&self, throw: &mut Throw, _: u32, value: f64) {
         throw.is_wanted = value != 0.0;
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+let closed = easel.number("closed");
+easel.add(Easel::block([18.0, 8.0, 12.0], [0.0; 3], "#2b2f36"));
+easel.add(Easel::block([13.0, 3.0, 8.0], [0.0, 8.0, 0.0], "#c8553d").glow(closed));
+easel.control(Control::Switch { signal: easel.name("closed") });
     }
 }

@@ -20,8 +20,13 @@ pub(crate) use self::widget::{Action, Cell, Control, Reading, Widget};
 use crate::signals::Slot;
 use crate::{Change, Kind, Model, Signal, Simulation, Stopped, Value};
 
-const PAINTERS: &[fn(&Model, &mut View)] =
-    &[crate::mechanics::view::draw, crate::mechanics::draw_cloths, crate::mechanics::draw_drives, crate::process::draw];
+const PAINTERS: &[fn(&Model, &mut View)] = &[
+    crate::mechanics::view::draw,
+    crate::mechanics::draw_cloths,
+    crate::mechanics::draw_drives,
+    crate::process::draw,
+    crate::electronics::draw,
+];
 
 /// All of a machine's looks that do not change while it runs.
 #[derive(Default, Serialize)]

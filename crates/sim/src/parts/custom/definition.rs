@@ -36,10 +36,14 @@ struct File {
     assembly: AssemblySpec,
 }
 
+/// Its name, how it starts, and whether it is a BOOL.
+pub(super) type Input = (String, f64, bool);
+
 pub(super) struct Definition {
     pub program: Option<Program>,
     pub nets: Nets,
     pub signals: Vec<f64>,
+    pub inputs: Vec<Input>,
 }
 
 /// The pins and inner nets by name in lower case. A pin joins the circuit only once an element uses it.
@@ -80,6 +84,8 @@ impl Definition {
         }
         site.bring(file.assembly)?;
         let (names, signals) = declare_signals(&file.signals, &file.inputs, site);
+        let input = |((name, start), &value): ((&Spanned<String>, &Spanned<Written>), _)| (name.value.clone(), value, truth(&start.0).is_some());
+        let inputs = file.inputs.iter().zip(&signals[file.signals.len()..]).map(input).collect();
         let program = file.script.map(|name| {
             let source = site.loader.text(&name)?;
             let text = site.loader.sources.text(source).to_owned();
@@ -91,8 +97,12 @@ impl Definition {
             let setting = json!({"id": site.id(), "properties": properties, "signals": names, "pins": pins, "nets": all});
             Some(Program { source, text, setting: setting.to_string(), random: site.random(), signals: signals.clone() })
         });
-        Some(Definition { program: program.map_or(Some(None), |program| program.map(Some))?, nets, signals })
+        Some(Definition { program: program.map_or(Some(None), |program| program.map(Some))?, nets, signals, inputs })
     }
+}
+
+fn truth(text: &str) -> Option<bool> {
+    text.to_lowercase().parse().ok()
 }
 
 fn number(text: &str) -> Option<Result<f64, String>> {
@@ -102,10 +112,10 @@ fn number(text: &str) -> Option<Result<f64, String>> {
 /// A scalar that starts with a digit is a number in SI units.
 fn to_json(node: &Node) -> Result<Value, Diagnostic> {
     Ok(match &node.content {
-        Content::Scalar { text, quoted } => match (number(text), text.to_lowercase().parse::<bool>()) {
+        Content::Scalar { text, quoted } => match (number(text), truth(text)) {
             (Some(Ok(value)), _) => json!(value),
             (Some(Err(message)), _) if !quoted => return Err(Diagnostic::error(message).at(node.span)),
-            (_, Ok(truth)) => json!(truth),
+            (_, Some(truth)) => json!(truth),
             _ if node.is_null() || node.is_blank() => Value::Null,
             _ => json!(text),
         },
@@ -185,7 +195,7 @@ fn declare_signals(signals: &Starts, inputs: &Starts, site: &mut Site) -> (Vec<S
                     Diagnostic::error(format!("`{name}` is under both `signals` and `inputs`")).at(name.span),
                 );
             }
-            let truth = start.0.to_lowercase().parse::<bool>().ok();
+            let truth = truth(&start.0);
             site.declare(
                 name,
                 key as u32,

@@ -79,7 +79,7 @@ impl Element {
             }
             Declaration::Winding { nets, ohms, henries } => {
                 let nets = pair(nets, site);
-                let winding = site.coil_between(nets, ohms, henries);
+                let winding = site.circuit.winding(&site.label, nets, ohms, henries);
                 Element::Winding(
                     winding,
                     Probe::voltage(nets[0], nets[1]),

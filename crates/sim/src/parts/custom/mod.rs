@@ -12,13 +12,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Fault, Time};
 
-use self::definition::Definition;
+use self::definition::{Definition, Input};
 use self::elements::Element;
 use self::host::{Hook, Program, Running};
 use super::Part;
 use super::board::Console;
 use crate::Report;
-use crate::electronics::{Io, Pin, Site, World};
+use crate::view::Control;
+use crate::electronics::{Easel, Io, Pin, Site, World};
 use crate::yaml::{Raw, Spanned};
 
 /// The properties that its file declares.
@@ -32,6 +33,7 @@ pub(crate) struct Custom {
     program: Option<Program>,
     elements: Vec<Element>,
     first_signals: Vec<f64>,
+    inputs: Vec<Input>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,7 +83,7 @@ impl Part for Custom {
     type State = State;
 
     fn build(spec: Spec, site: &mut Site) -> Option<Custom> {
-        let Definition { program, mut nets, signals } = Definition::read(spec, site)?;
+        let Definition { program, mut nets, signals, inputs } = Definition::read(spec, site)?;
         let mut elements = vec![];
         if let Some(program) = &program {
             site.cannot_be_copied();
@@ -98,7 +100,7 @@ impl Part for Custom {
             let build = |(index, declaration)| Element::build(declaration, index, &mut nets, site);
             elements = declarations.into_iter().enumerate().map(build).collect::<Option<_>>()?;
         }
-        Some(Custom { program, elements, first_signals: signals })
+        Some(Custom { program, elements, first_signals: signals, inputs })
     }
 
     fn start(&self, _: Option<&[u8]>) -> Result<State, Fault> {
@@ -166,9 +168,24 @@ impl Part for Custom {
         state.signals[key as usize] = value;
     }
 
+    fn console<'a>(&self, state: &'a State) -> Option<&'a [u8]> {
+        Some(state.console.bytes()).filter(|bytes| !bytes.is_empty())
+    }
+
     fn report(&self, state: &State, id: &str, report: &mut Report) {
         if !state.console.bytes().is_empty() {
             state.console.report(id, report);
         }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+for (name, start, is_flag) in &self.inputs {
+let signal = easel.name(name);
+let (min, max) = (f64::min(0.0, 2.0 * start), f64::max(1.0, 2.0 * start));
+easel.widget(if *is_flag { Control::Switch { signal } } else { Control::Knob { signal, min, max } });
+}
+if easel.is_placed {
+easel.add(Easel::block([20.0, 6.0, 14.0], [0.0; 3], "#2e7d5b"));
+}
     }
 }
