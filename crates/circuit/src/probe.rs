@@ -32,6 +32,11 @@ impl Probe {
         Probe { quantity, sign: 1.0 }
     }
 
+    /// Whether it is the current of a port or a winding, whose charge ends up in the circuit's capacitors.
+    pub(crate) fn carries_charge(self) -> bool {
+        matches!(self.quantity, Quantity::Tangent(..) | Quantity::Winding(..))
+    }
+
     /// The same, counted the other way.
     pub fn reversed(self) -> Probe {
         Probe { sign: -self.sign, ..self }

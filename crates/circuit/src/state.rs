@@ -229,6 +229,10 @@ impl State {
             // Simpson's rule.
             let reading = &mut self.readings[index];
             reading.integral += elapsed * (1.0 / 6.0) * (first + 4.0 * middle + last);
+            if probe.carries_charge() {
+                // The charge that the step moved, so that none is made or lost between a source and a motor.
+                reading.integral += (value.excess(to) - value.excess(from)) * seconds(self.stride.length);
+            }
             reading.square_integral +=
                 elapsed * (1.0 / 6.0) * (first * first + 4.0 * middle * middle + last * last);
         }

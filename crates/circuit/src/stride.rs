@@ -44,6 +44,12 @@ impl Parabola {
         Parabola([self.0[0] + other.0[1] / seconds, self.0[1] + 2.0 * other.0[2] / seconds, self.0[2]])
     }
 
+    /// How much more a step of TR-BDF2 makes of its integral up to `fraction` than calculus does.
+    pub fn excess(self, fraction: f64) -> f64 {
+        const OF_A_SQUARE: f64 = std::f64::consts::SQRT_2 - 1.0 - 1.0 / 3.0;
+        OF_A_SQUARE * self.0[2] * fraction * fraction * fraction
+    }
+
     /// The first fraction in 0..=1 at which it is above zero.
     pub fn first_positive(self) -> Option<f64> {
         let [c, b, a] = self.0;

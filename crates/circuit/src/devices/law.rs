@@ -1,5 +1,6 @@
 //! A current that is any function of some voltages, by a formula or as the caller works it out.
 
+use smallvec::SmallVec;
 use twinstep_base::Fault;
 
 use super::Tangent;
@@ -74,7 +75,7 @@ impl Law {
     ) -> Result<bool, Fault> {
         let promised = self.value(x, tangents);
         let tangents = &mut tangents[self.first_tangent..][..anchor.len()];
-        let old: Vec<f64> = anchor.to_vec();
+        let old = SmallVec::<[f64; 8]>::from_slice(anchor);
         let before: f64 = tangents.iter().zip(&old).map(|(tangent, &volts)| tangent.current_at(volts)).sum();
         let mut current_at = |share: f64, anchor: &mut [f64]| {
             for ((volts, &nets), old) in anchor.iter_mut().zip(&self.inputs).zip(&old) {
@@ -84,19 +85,22 @@ impl Law {
         };
         let mut current = current_at(1.0, anchor)?;
         let is_new = tangents.iter().all(|tangent| *tangent == Tangent::default());
-        if !is_new && current.is_finite() && (current - promised).abs() <= slack * slack * (1e-3 * current.abs() + 1e-11) {
+        if !is_new
+            && current.is_finite()
+            && (current - promised).abs() <= slack * slack * (1e-3 * current.abs() + 1e-11)
+        {
             return Ok(false);
         }
         // On a steep curve, go only as far as gives about the current that the tangent promised.
         let (mut share, whole) = (1.0, current);
-        while (share > 1e-3 || share > 1e-9 && !(current.abs() < HUGE))
-            && !((current - before).abs() <= 8.0 * (promised - before).abs() + before.abs() + 1e-3)
-        {
+        let is_near =
+            |current: f64| (current - before).abs() <= 8.0 * (promised - before).abs() + before.abs() + 1e-3;
+        while !is_near(current) && share > if current.abs() < HUGE { 1e-3 } else { 1e-9 } {
             share *= 0.7;
             current = current_at(share, anchor)?;
         }
         // What is steep however near is a jump, and must be taken.
-if share <= 1e-3 && whole.abs() < HUGE {
+        if share <= 1e-3 && whole.abs() < HUGE {
             current = current_at(1.0, anchor)?;
         }
         for (input, tangent) in tangents.iter_mut().enumerate() {

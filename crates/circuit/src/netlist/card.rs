@@ -57,7 +57,14 @@ pub fn split(text: &str, place: Span) -> Vec<Card> {
         }
         let card = cards.last_mut().expect("a continuation follows a card");
         card.lines.push((card.text.len(), Span::new(place.file, start..start + content.len())));
-        card.text.push_str(content);
+        // A space from a web page becomes plain ones of as many bytes, which keeps every place in the file.
+        let plain = |c: char| {
+            std::iter::repeat_n(
+                if c.is_whitespace() { ' ' } else { c },
+                if c.is_whitespace() { c.len_utf8() } else { 1 },
+            )
+        };
+        card.text.extend(content.chars().flat_map(plain));
         card.text.push(' ');
     }
     cards.iter_mut().for_each(|card| card.words = words(&card.text));

@@ -100,6 +100,9 @@ impl Reader {
         deck.add(cards, None)?;
         let cards = deck.cards;
         let block = Block::gather(&mut cards.iter(), None, 0)?;
+        if block.elements.is_empty() {
+            self.report(Diagnostic::warning("this netlist has no elements").at(place));
+        }
         let mut scope = Scope::top(&block);
         if let Role::Part { id, pins } = role {
             (scope.depth, scope.prefix) = (1, format!("{id}."));

@@ -11,6 +11,7 @@ use crate::sparse::{Breakdown, Factors, choose_pivots};
 /// Before the first iteration, anchors follow the guess this much more closely than convergence asks,
 /// which keeps the gain of a small signal right.
 const FIRST_SLACK: f64 = 0.05;
+const LATE_SLACK: f64 = 0.7;
 /// Switches that are all thrown at once can chase each other. After this many rounds they go one by one.
 const ROUNDS_TOGETHER: usize = 6;
 /// Siemens that hold a net at its `.ic`.
@@ -35,6 +36,8 @@ pub(super) struct Problem {
     pub iterations: usize,
     /// Switches may change, as they may only at the start of a step.
     pub throws: bool,
+    /// The anchors were placed earlier in this step, and keeping them saves a factorisation.
+    pub is_late: bool,
     /// The anchors are a better guess than the point.
     pub trusts_anchors: bool,
     /// Siemens from each net to ground, and whether `.nodeset` holds its nets too. Only the operating point has them.
@@ -52,7 +55,7 @@ impl Solver<'_> {
         let devices = &self.model.devices;
         let is_straight = devices.are_straight();
         if !is_straight && !problem.trusts_anchors {
-            self.refresh(problem.point, FIRST_SLACK)?;
+            self.refresh(problem.point, if problem.is_late { LATE_SLACK } else { FIRST_SLACK })?;
         }
         let (mut iterations, mut rounds) = (0, 0);
         loop {
@@ -88,7 +91,8 @@ impl Solver<'_> {
     }
 
     pub(super) fn check_finite(&self, point: usize) -> Result<(), Failure> {
-        let unknown = self.state.stride.x[point].iter().position(|value| !(value.abs() < 1e100));
+        let unknown =
+            self.state.stride.x[point].iter().position(|value| value.is_nan() || value.abs() > 1e100);
         unknown.map_or(Ok(()), |unknown| Err(Failure::NotFinite(unknown)))
     }
 

@@ -64,6 +64,7 @@ impl Solver<'_> {
             point: 2,
             iterations: ITERATIONS,
             throws: true,
+            is_late: false,
             trusts_anchors: true,
             aids,
         })?;

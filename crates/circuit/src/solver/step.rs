@@ -31,7 +31,7 @@ const AIM: f64 = 0.85;
 const GRACE: f64 = 1.1;
 
 fn span(seconds: f64) -> Time {
-    Time::from_picos((seconds * 1e12) as i64 as u64).max(SHORTEST)
+    Time::from_picos((seconds * 1e12 + 0.5) as i64 as u64).max(SHORTEST)
 }
 
 impl Solver<'_> {
@@ -218,7 +218,7 @@ impl Solver<'_> {
             }
         }
         self.add_sources(h, 1.0);
-        self.solve(Problem { point: 2, ..problem })?;
+        self.solve(Problem { point: 2, is_late: true, ..problem })?;
         self.charge(2);
 
         let (state, scratch) = (&*self.state, &mut *self.scratch);
@@ -240,7 +240,8 @@ impl Solver<'_> {
     fn accept(&mut self, length: Time, next: f64) {
         let (state, devices, h) = (&mut *self.state, &self.model.devices, seconds(length));
         std::mem::swap(&mut state.rates, &mut self.scratch.rates[1]);
-        state.pace.next = next;
+        // The same length again needs no new factorisation.
+        state.pace.next = if devices.are_straight() && (h..1.25 * h).contains(&next) { h } else { next };
         state.pace.cover(&state.stride.x[2]);
         if let Some(kind) = state.pace.edge.take() {
             state.pace.after_edge[kind] = next.min(4.0 * h);

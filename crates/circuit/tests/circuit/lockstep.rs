@@ -47,6 +47,19 @@ fn a_comparator_stops_the_clock_at_rc_ln_2_and_a_meter_has_the_charge() {
 }
 
 #[test]
+fn a_meter_counts_all_the_charge_of_a_transient_that_is_over_in_microseconds() {
+    let (mut builder, label) = (Builder::default(), Label::default());
+    let nets = [builder.net("out"), Net::GROUND];
+    builder.capacitor(&label, nets, 1e-6, None);
+    let port = builder.port(&label, nets);
+    let meter = builder.meter(port.current().reversed());
+    let mut bench = Bench::of(builder).unwrap().started();
+    bench.state.set_port(port, 0.2, -1.0);
+    bench.at(1e-3);
+    near(bench.state.take_reading(&bench.model, meter).integral, 5e-6, 1e-11);
+}
+
+#[test]
 fn a_winding_responds_through_the_whole_loop_and_not_at_all_when_open() {
     let (mut builder, label) = (Builder::default(), Label::default());
     let nets = [builder.net("a"), Net::GROUND];

@@ -28,7 +28,7 @@ fn operators_bind_as_in_arithmetic() {
 
 #[test]
 fn case_comments_continuations_and_line_ends_change_nothing() {
-    let text = "title\r\n\r\n v1 IN gnd dc 6V ; supply\r\nr1\tin OUT\r\n* between\r\n+ 2K $ top\r\nR2 out 0 1kOhm\r\n.END\r\nnot read";
+    let text = "title\r\n\r\n v1 IN gnd dc 6V ; supply\r\nr1\tin OUT\r\n* between\r\n+ 2K $ top\r\nR2\u{a0}out 0 1kOhm\r\n.END\r\nnot read";
     near(Bench::load(&[("a.cir", text)]).unwrap().started().v("out"), 2.0, 1e-9);
 }
 

@@ -42,7 +42,8 @@ impl Easel<'_> {
     }
 
     pub fn scaled(&mut self, signal: &str, gain: f64) -> Number {
-        let slot = self.model.find_signal(&self.name(signal)).expect("a part draws only its own signals").slot;
+        let slot =
+            self.model.find_signal(&self.name(signal)).expect("a part draws only its own signals").slot;
         self.view.number(move |model, state| gain * state.number(model, slot))
     }
 
@@ -57,7 +58,8 @@ impl Easel<'_> {
 
     /// An upright cylinder, likewise.
     pub fn post(diameter: f64, height: f64, at: [f64; 3], colour: &str) -> Piece {
-        Piece::new(Shape::Cylinder { radius: diameter * 5e-4, height: height * 1e-3 }, colour).at(standing(at, height))
+        Piece::new(Shape::Cylinder { radius: diameter * 5e-4, height: height * 1e-3 }, colour)
+            .at(standing(at, height))
     }
 
     /// It works on the part itself, and in the panel.

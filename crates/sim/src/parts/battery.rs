@@ -101,7 +101,7 @@ impl Part for Battery {
     }
 
     fn draw(&self, easel: &mut Easel) {
-easel.add(Easel::block([44.0, 15.0, 30.0], [-5.0, 0.0, 0.0], "#2b2f36"));
-easel.add(Easel::block([12.0, 15.0, 30.0], [23.0, 0.0, 0.0], "#c47f3a"));
+        easel.add(Easel::block([44.0, 15.0, 30.0], [-5.0, 0.0, 0.0], "#2b2f36"));
+        easel.add(Easel::block([12.0, 15.0, 30.0], [23.0, 0.0, 0.0], "#c47f3a"));
     }
 }

@@ -6,9 +6,9 @@ use twinstep_base::{Fault, Kind};
 
 use super::Part;
 use super::contact::{Changeover, Throw};
-use crate::view::Control;
 use crate::electronics::{Easel, Io, Site};
 use crate::scene::{Duration, Positive, Quantity, Resistance};
+use crate::view::Control;
 
 /// Pins: `a`, `b`. Signals: `pressed` (settable), `current`.
 #[derive(Deserialize, JsonSchema)]
@@ -67,9 +67,9 @@ impl Part for Button {
     }
 
     fn draw(&self, easel: &mut Easel) {
-let pressed = easel.number("pressed");
-easel.add(Easel::block([9.0, 3.5, 9.0], [0.0; 3], "#2b2f36"));
-easel.add(Easel::post(7.0, 3.0, [0.0, 3.5, 0.0], "#2f6fd0").glow(pressed));
-easel.control(Control::Button { signal: easel.name("pressed") });
+        let pressed = easel.number("pressed");
+        easel.add(Easel::block([9.0, 3.5, 9.0], [0.0; 3], "#2b2f36"));
+        easel.add(Easel::post(7.0, 3.0, [0.0, 3.5, 0.0], "#2f6fd0").glow(pressed));
+        easel.control(Control::Button { signal: easel.name("pressed") });
     }
 }

@@ -108,10 +108,10 @@ impl Part for DcMotor {
     }
 
     fn draw(&self, easel: &mut Easel) {
-if easel.is_placed {
-let angle = easel.number("position");
-easel.add(Easel::post(24.0, 30.0, [0.0; 3], "#aab2bd"));
-easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 30.0, 0.0], "#e9ecf0").turn(angle));
-}
+        if easel.is_placed {
+            let angle = easel.number("position");
+            easel.add(Easel::post(24.0, 30.0, [0.0; 3], "#aab2bd"));
+            easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 30.0, 0.0], "#e9ecf0").turn(angle));
+        }
     }
 }

@@ -134,8 +134,8 @@ impl Part for HBridge {
     }
 
     fn draw(&self, easel: &mut Easel) {
-easel.add(Easel::block([40.0, 2.0, 40.0], [0.0; 3], "#b5332e"));
-easel.add(Easel::block([14.0, 6.0, 20.0], [0.0, 2.0, 0.0], "#2b2f36"));
+        easel.add(Easel::block([40.0, 2.0, 40.0], [0.0; 3], "#b5332e"));
+        easel.add(Easel::block([14.0, 6.0, 20.0], [0.0, 2.0, 0.0], "#2b2f36"));
     }
 }
 

@@ -6,9 +6,9 @@ use twinstep_base::{Fault, Time, math};
 use twinstep_circuit::{DiodeModel, Meter, Probe};
 
 use super::Part;
-use crate::view::{Piece, Pose, Shape};
 use crate::electronics::{Easel, Io, Lamp, Site, World};
 use crate::scene::{Angle, Current, NonNegative, Positive, Quantity, Ratio, Voltage};
+use crate::view::{Piece, Pose, Shape};
 
 /// The emission coefficient, times the thermal voltage at 27 °C.
 const EMISSION: f64 = 2.0;
@@ -138,7 +138,12 @@ impl Part for Led {
     }
 
     fn draw(&self, easel: &mut Easel) {
-let (brightness, ahead) = (easel.number("brightness"), Pose::along([0.005, 0.0, 0.0], [1.0, 0.0, 0.0]));
-easel.add(Piece::new(Shape::Capsule { radius: 0.0025, height: 0.005 }, self.colour).at(ahead).glow(brightness));
+        let (brightness, ahead) =
+            (easel.number("brightness"), Pose::along([0.005, 0.0, 0.0], [1.0, 0.0, 0.0]));
+        easel.add(
+            Piece::new(Shape::Capsule { radius: 0.0025, height: 0.005 }, self.colour)
+                .at(ahead)
+                .glow(brightness),
+        );
     }
 }

@@ -44,6 +44,8 @@ use crate::yaml::Raw;
 /// The kind of a part that a user's file defines.
 pub(crate) const FROM_FILE: &str = "FILE.yaml";
 
+type SchemaOf = fn(&mut SchemaGenerator) -> Schema;
+
 /// Makes an enum of the kinds, one of their states, and `dispatch!` over a pair of the two.
 macro_rules! registry {
     ($($name:literal => $module:ident::$kind:ident,)*) => {
@@ -57,7 +59,7 @@ macro_rules! registry {
         }
 
         /// Each `use:`, with the schema of its properties.
-        pub(crate) const KINDS: &[(&str, fn(&mut SchemaGenerator) -> Schema)] =
+        pub(crate) const KINDS: &[(&str, SchemaOf)] =
             &[$(($name, <<$module::$kind as Part>::Spec as JsonSchema>::json_schema),)*];
 
         impl AnyPart {

@@ -125,13 +125,13 @@ impl Part for Multimeter {
     }
 
     fn read(&self, state: &State, _: u32) -> f64 {
- state.reading
- }
+        state.reading
+    }
 
- fn draw(&self, easel: &mut Easel) {
-easel.add(Easel::block([40.0, 14.0, 70.0], [0.0; 3], "#e8b020"));
-easel.add(Easel::block([32.0, 0.6, 18.0], [0.0, 14.0, -20.0], "#b9c9b0"));
-easel.add(Easel::post(22.0, 3.0, [0.0, 14.0, 10.0], "#2b2f36"));
-easel.meter("reading", ["V", "V", "A", "A", "Ω"][self.mode as usize]);
+    fn draw(&self, easel: &mut Easel) {
+        easel.add(Easel::block([40.0, 14.0, 70.0], [0.0; 3], "#e8b020"));
+        easel.add(Easel::block([32.0, 0.6, 18.0], [0.0, 14.0, -20.0], "#b9c9b0"));
+        easel.add(Easel::post(22.0, 3.0, [0.0, 14.0, 10.0], "#2b2f36"));
+        easel.meter("reading", ["V", "V", "A", "A", "Ω"][self.mode as usize]);
     }
 }

@@ -6,9 +6,9 @@ use twinstep_base::{Fault, math};
 use twinstep_circuit::{Port, Probe};
 
 use super::Part;
-use crate::view::Control;
 use crate::electronics::{Easel, Io, Joint, Site, World};
 use crate::scene::{Fraction, Positive, Quantity, Ratio, Resistance, Written};
+use crate::view::Control;
 use crate::yaml::Spanned;
 
 /// The share of the track that is left at either end.
@@ -106,11 +106,11 @@ impl Part for Potentiometer {
     }
 
     fn draw(&self, easel: &mut Easel) {
-let angle = easel.scaled("position", -USUAL_TRAVEL);
-easel.add(Easel::post(12.0, 6.0, [0.0; 3], "#2f6fd0"));
-easel.add(Easel::block([11.0, 5.0, 2.5], [0.0, 6.0, 0.0], "#e9ecf0").turn(angle));
-if self.joint.is_none() {
-easel.control(Control::Knob { signal: easel.name("position"), min: 0.0, max: 1.0 });
-}
+        let angle = easel.scaled("position", -USUAL_TRAVEL);
+        easel.add(Easel::post(12.0, 6.0, [0.0; 3], "#2f6fd0"));
+        easel.add(Easel::block([11.0, 5.0, 2.5], [0.0, 6.0, 0.0], "#e9ecf0").turn(angle));
+        if self.joint.is_none() {
+            easel.control(Control::Knob { signal: easel.name("position"), min: 0.0, max: 1.0 });
+        }
     }
 }

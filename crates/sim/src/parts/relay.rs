@@ -102,8 +102,8 @@ impl Part for Relay {
     }
 
     fn draw(&self, easel: &mut Easel) {
-let closed = easel.number("closed");
-easel.add(Easel::block([19.0, 15.0, 15.0], [0.0; 3], "#2f6fd0"));
-easel.add(Easel::post(3.0, 1.5, [5.0, 15.0, 0.0], "#22e04a").glow(closed));
+        let closed = easel.number("closed");
+        easel.add(Easel::block([19.0, 15.0, 15.0], [0.0; 3], "#2f6fd0"));
+        easel.add(Easel::post(3.0, 1.5, [5.0, 15.0, 0.0], "#22e04a").glow(closed));
     }
 }

@@ -129,8 +129,8 @@ impl Part for Solenoid {
     }
 
     fn draw(&self, easel: &mut Easel) {
-if easel.is_placed {
-easel.add(Easel::block([30.0, 15.0, 17.0], [0.0; 3], "#8a929c"));
-}
+        if easel.is_placed {
+            easel.add(Easel::block([30.0, 15.0, 17.0], [0.0; 3], "#8a929c"));
+        }
     }
 }

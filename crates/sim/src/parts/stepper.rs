@@ -169,10 +169,10 @@ impl Part for Stepper {
     }
 
     fn draw(&self, easel: &mut Easel) {
-if easel.is_placed {
-let angle = easel.number("position");
-easel.add(Easel::block([42.0, 40.0, 42.0], [0.0; 3], "#3a3f47"));
-easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 40.0, 0.0], "#e9ecf0").turn(angle));
-}
+        if easel.is_placed {
+            let angle = easel.number("position");
+            easel.add(Easel::block([42.0, 40.0, 42.0], [0.0; 3], "#3a3f47"));
+            easel.add(Easel::block([12.0, 3.0, 2.0], [0.0, 40.0, 0.0], "#e9ecf0").turn(angle));
+        }
     }
 }

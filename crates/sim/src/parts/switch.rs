@@ -6,9 +6,9 @@ use twinstep_base::{Fault, Kind};
 
 use super::Part;
 use super::contact::{Changeover, Throw};
-use crate::view::Control;
 use crate::electronics::{Easel, Io, Site};
 use crate::scene::{Duration, Positive, Quantity, Resistance};
+use crate::view::Control;
 
 /// Pins: `common`, `no` (joined to it when closed), `nc` (joined to it otherwise). Signal: `closed` (settable).
 #[derive(Deserialize, JsonSchema)]
@@ -61,9 +61,9 @@ impl Part for Switch {
     }
 
     fn draw(&self, easel: &mut Easel) {
-let closed = easel.number("closed");
-easel.add(Easel::block([18.0, 8.0, 12.0], [0.0; 3], "#2b2f36"));
-easel.add(Easel::block([13.0, 3.0, 8.0], [0.0, 8.0, 0.0], "#c8553d").glow(closed));
-easel.control(Control::Switch { signal: easel.name("closed") });
+        let closed = easel.number("closed");
+        easel.add(Easel::block([18.0, 8.0, 12.0], [0.0; 3], "#2b2f36"));
+        easel.add(Easel::block([13.0, 3.0, 8.0], [0.0, 8.0, 0.0], "#c8553d").glow(closed));
+        easel.control(Control::Switch { signal: easel.name("closed") });
     }
 }

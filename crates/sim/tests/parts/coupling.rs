@@ -9,7 +9,9 @@ use crate::{near, scene};
 /// A weightless wheel of this inertia on the hinge `NAME`.
 fn wheel(name: &str, inertia: f64, x: f64, spin: f64) -> (String, String) {
     (
-        format!("{{id: {name}_wheel, radius: 0.01, pos: [{x}, 0, 0], inertia: [{inertia}, {inertia}, {inertia}], spin: [0, {spin}, 0]}}"),
+        format!(
+            "{{id: {name}_wheel, radius: 0.01, pos: [{x}, 0, 0], inertia: [{inertia}, {inertia}, {inertia}], spin: [0, {spin}, 0]}}"
+        ),
         format!("{{id: {name}, type: hinge, body: {name}_wheel, axis: [0, 1, 0]}}"),
     )
 }
@@ -69,8 +71,13 @@ fn a_motor_chopped_out_of_step_with_the_tick_sees_the_mean_voltage() {
 #[test]
 fn a_step_of_ten_milliseconds_still_follows_the_exponential() {
     let physics = physics(&[wheel("a", 1e-4, 0.0, 0.0)], "").replace("{bodies", "{step_dt_ms: 10, bodies");
-    let parts = "parts: [{id: m, use: dc-motor, joint: a, resistance: 2, ke: 0.05, pins: {plus: m, minus: 0}}]";
-    near(start(&scene("V1 m 0 6", &(physics + parts))).until("80ms").get("m.speed"), 120.0 * (1.0 - exp(-1.0)), 0.1);
+    let parts =
+        "parts: [{id: m, use: dc-motor, joint: a, resistance: 2, ke: 0.05, pins: {plus: m, minus: 0}}]";
+    near(
+        start(&scene("V1 m 0 6", &(physics + parts))).until("80ms").get("m.speed"),
+        120.0 * (1.0 - exp(-1.0)),
+        0.1,
+    );
 }
 
 #[test]

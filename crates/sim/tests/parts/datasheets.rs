@@ -11,8 +11,12 @@ use crate::{near, scene};
 const STAND: &str = "{id: stand, kind: static, radius: 0.001, pos: [0, -1, 0]}";
 
 fn tt_motor(volts: f64, keys: &str, physics: &str) -> Simulation {
-    let part = format!("{{id: m, use: tt-motor, on: stand, pos: [0, 1, 0], pins: {{plus: p, minus: 0}}, {keys}}}");
-    start(&scene(&format!("V1 p 0 {volts}"), &format!("physics: {{bodies: [{STAND}], {physics}}}\nparts: [{part}]")))
+    let part =
+        format!("{{id: m, use: tt-motor, on: stand, pos: [0, 1, 0], pins: {{plus: p, minus: 0}}, {keys}}}");
+    start(&scene(
+        &format!("V1 p 0 {volts}"),
+        &format!("physics: {{bodies: [{STAND}], {physics}}}\nparts: [{part}]"),
+    ))
 }
 
 #[test]
@@ -28,7 +32,10 @@ fn a_tt_motor_runs_free_at_its_published_speed_and_current() {
 fn a_stalled_tt_motor_gives_its_published_torque() {
     for (volts, kg_cm) in [(3.0, 0.4), (6.0, 0.8)] {
         let turns_against = |share: f64| {
-            let brake = format!("constraints: [{{type: hinge, body: m.wheel, axis: [0, 0, 1], friction: {} kgcm}}]", share * kg_cm);
+            let brake = format!(
+                "constraints: [{{type: hinge, body: m.wheel, axis: [0, 0, 1], friction: {} kgcm}}]",
+                share * kg_cm
+            );
             tt_motor(volts, "", &brake).until("0.3s").get("m.speed") > 0.1
         };
         assert!(turns_against(0.85) && !turns_against(1.1), "at {volts} V");
@@ -46,7 +53,10 @@ fn a_held_tt_motor_burns_out_at_6_volts_and_not_at_3() {
 
 #[test]
 fn a_battery_gives_its_capacity_and_is_full_again_after_a_reset() {
-    let mut run = start(&scene("R1 p 0 10", "parts: [{id: b, use: battery, capacity: 0.1 mAh, pins: {plus: p, minus: 0}}]"));
+    let mut run = start(&scene(
+        "R1 p 0 10",
+        "parts: [{id: b, use: battery, capacity: 0.1 mAh, pins: {plus: p, minus: 0}}]",
+    ));
     near(run.get("v(p)"), 1.5 * 10.0 / 10.15, 1e-6);
     let coulombs: f64 = (0..8000).map(|_| run.step().map(|()| run.get("b.current") * 1e-3).unwrap()).sum();
     near(coulombs, 0.36, 0.001);
@@ -56,14 +66,23 @@ fn a_battery_gives_its_capacity_and_is_full_again_after_a_reset() {
 }
 
 fn bridge(chip: &str, levels: [u8; 3], amperes: f64) -> Simulation {
-    let cards = format!("Vs s 0 12 | V1 i1 0 {} | V2 i2 0 {} | Ve e 0 {} | I1 a b {amperes}", levels[0], levels[1], levels[2]);
+    let cards = format!(
+        "Vs s 0 12 | V1 i1 0 {} | V2 i2 0 {} | Ve e 0 {} | I1 a b {amperes}",
+        levels[0], levels[1], levels[2]
+    );
     let pins = "{vcc: s, GND: 0, in1: i1, in2: i2, ena: e, out1: a, out2: b}";
     start(&scene(&cards, &format!("parts: [{{id: h, use: h-bridge, chip: {chip}, pins: {pins}}}]")))
 }
 
 #[test]
 fn each_bridge_drops_its_typical_voltage() {
-    for (chip, amperes, drop) in [("l298n", 1.0, 2.55), ("l298n", 2.0, 3.7), ("l293d", 0.6, 2.6), ("tb6612", 1.0, 0.5), ("drv8833", 0.5, 0.18)] {
+    for (chip, amperes, drop) in [
+        ("l298n", 1.0, 2.55),
+        ("l298n", 2.0, 3.7),
+        ("l293d", 0.6, 2.6),
+        ("tb6612", 1.0, 0.5),
+        ("drv8833", 0.5, 0.18),
+    ] {
         near(bridge(chip, [5, 0, 5], amperes).get("v(a,b)"), 12.0 - drop, 0.01);
         near(bridge(chip, [0, 5, 5], -amperes).get("v(b,a)"), 12.0 - drop, 0.01);
     }
@@ -72,8 +91,14 @@ fn each_bridge_drops_its_typical_voltage() {
 #[test]
 fn each_bridge_brakes_and_coasts_by_its_truth_table() {
     let outputs = |chip, levels| ["h.out1", "h.out2"].map(|name| bridge(chip, levels, 0.0).get(name) as i8);
-    assert_eq!([[0, 0, 5], [5, 5, 5], [5, 0, 0]].map(|levels| outputs("l298n", levels)), [[-1, -1], [1, 1], [0, 0]]);
-    assert_eq!([[0, 0, 5], [5, 5, 5], [5, 0, 0]].map(|levels| outputs("tb6612", levels)), [[0, 0], [-1, -1], [-1, -1]]);
+    assert_eq!(
+        [[0, 0, 5], [5, 5, 5], [5, 0, 0]].map(|levels| outputs("l298n", levels)),
+        [[-1, -1], [1, 1], [0, 0]]
+    );
+    assert_eq!(
+        [[0, 0, 5], [5, 5, 5], [5, 0, 0]].map(|levels| outputs("tb6612", levels)),
+        [[0, 0], [-1, -1], [-1, -1]]
+    );
     // Switched off, a coil's current goes back into the supply through two diodes.
     near(bridge("l298n", [0, 0, 0], 1.0).get("v(b,a)"), 13.6, 0.01);
 }
@@ -81,7 +106,14 @@ fn each_bridge_brakes_and_coasts_by_its_truth_table() {
 /// Full steps from voltage sources, after 50 ms in which it finds its first.
 fn stepper(steps_per_second: f64, friction: f64) -> Simulation {
     let step = 1.0 / steps_per_second;
-    let phase = |net, delay| format!("V{net} {net} 0 PULSE(-3.45 3.45 {} 1u 1u {} {} 10)", 0.05 + delay * step, 2.0 * step, 4.0 * step);
+    let phase = |net, delay| {
+        format!(
+            "V{net} {net} 0 PULSE(-3.45 3.45 {} 1u 1u {} {} 10)",
+            0.05 + delay * step,
+            2.0 * step,
+            4.0 * step
+        )
+    };
     let rest = format!(
         "physics: {{bodies: [{{id: hub, radius: 0.005, mass: 0.01}}], constraints: [{{id: axle, type: hinge, body: hub, axis: [0, 1, 0], friction: {friction}}}]}}
 parts: [{{id: s, use: stepper, joint: axle, pins: {{a1: a, a2: 0, b1: b, b2: 0}}}}]"
@@ -132,11 +164,19 @@ parts:
 #[test]
 fn a_relay_pulls_in_by_75_percent_within_10_ms_and_lets_go_by_10_percent() {
     let part = "parts: [{id: k, use: relay, pins: {plus: c, minus: 0, common: s, no: a, nc: b}}]";
-    let mut run = start(&scene("Vc c 0 PWL(0 0 1m 0 1m 5 20m 5 20m 1.5 50m 1.5 50m 0.5 80m 0.5 80m -3.75) | Vs s 0 10 | Ra a 0 1k | Rb b 0 1k", part));
+    let mut run = start(&scene(
+        "Vc c 0 PWL(0 0 1m 0 1m 5 20m 5 20m 1.5 50m 1.5 50m 0.5 80m 0.5 80m -3.75) | Vs s 0 10 | Ra a 0 1k | Rb b 0 1k",
+        part,
+    ));
     let closes = 1e-3 + 2e-3 * ln(1.0 / 0.3) + 3e-3;
     assert!((6e-3..7e-3).contains(&closes));
-    for (time, is_closed) in [("6ms", false), ("7ms", true), ("49ms", true), ("60ms", false), ("95ms", true)] {
-        assert_eq!((run.until(time).get("v(a)") > 9.9, run.get("v(b)") < 0.1), (is_closed, is_closed), "at {time}");
+    for (time, is_closed) in [("6ms", false), ("7ms", true), ("49ms", true), ("60ms", false), ("95ms", true)]
+    {
+        assert_eq!(
+            (run.until(time).get("v(a)") > 9.9, run.get("v(b)") < 0.1),
+            (is_closed, is_closed),
+            "at {time}"
+        );
     }
     near(run.get("k.current"), -3.75 / 69.4, 1e-3);
 }
@@ -155,12 +195,24 @@ fn an_led_drops_its_forward_voltage_and_looks_as_bright_as_its_mean_current() {
 
 #[test]
 fn a_multimeter_reads_means_true_rms_and_ohms() {
-    let meter = |id, mode, nets| format!("  - {{id: {id}, use: multimeter, mode: {mode}, pins: {{plus: {nets}}}}}\n");
-    let meters = [("dc", "dcv", "a, minus: 0"), ("ac", "acv", "a, minus: 0"), ("amps", "dca", "b, minus: 0"), ("ohms", "ohms", "c, minus: 0"), ("loading", "dcv", "d, minus: 0")];
+    let meter =
+        |id, mode, nets| format!("  - {{id: {id}, use: multimeter, mode: {mode}, pins: {{plus: {nets}}}}}\n");
+    let meters = [
+        ("dc", "dcv", "a, minus: 0"),
+        ("ac", "acv", "a, minus: 0"),
+        ("amps", "dca", "b, minus: 0"),
+        ("ohms", "ohms", "c, minus: 0"),
+        ("loading", "dcv", "d, minus: 0"),
+    ];
     let parts: String = meters.map(|(id, mode, nets)| meter(id, mode, nets)).concat();
-    let mut run = start(&scene("V1 a 0 SIN(2 3 50) | R1 a b 9.99 | R2 c 0 47k | R3 a d 10Meg", &format!("parts:\n{parts}")));
+    let mut run = start(&scene(
+        "V1 a 0 SIN(2 3 50) | R1 a b 9.99 | R2 c 0 47k | R3 a d 10Meg",
+        &format!("parts:\n{parts}"),
+    ));
     run.until("0.2s");
-    for (id, value) in [("dc", 2.0), ("ac", 3.0 / 2f64.sqrt()), ("amps", 0.2), ("ohms", 47e3), ("loading", 1.0)] {
+    for (id, value) in
+        [("dc", 2.0), ("ac", 3.0 / 2f64.sqrt()), ("amps", 0.2), ("ohms", 47e3), ("loading", 1.0)]
+    {
         near(run.get(&format!("{id}.reading")), value, 1e-3 * value);
     }
 }
@@ -183,10 +235,14 @@ fn a_bouncing_button_closes_several_times_and_a_switch_changes_over() {
   - {id: b, use: button, bounce: 20ms, pins: {a: s, b: out}}
   - {id: k, use: switch, pins: {common: s, no: x, nc: y}}
 inputs: [{at: 1ms, set: {b.pressed: true, k.closed: true}}]";
-    let mut run = start(&scene("V1 s 0 5 | R1 out 0 1k | Rx x 0 1k | Ry y c 1k | Cy c 0 1u | Rc c 0 1k", parts));
+    let mut run =
+        start(&scene("V1 s 0 5 | R1 out 0 1k | Rx x 0 1k | Ry y c 1k | Cy c 0 1u | Rc c 0 1k", parts));
     near(run.until("2ms").get("v(c)"), 2.5 * exp(-1.0), 0.01);
     let levels: Vec<_> = (0..30).map(|_| run.step().map(|()| run.get("v(out)") > 2.5).unwrap()).collect();
-    assert!(levels.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 4 && levels[20..].iter().all(|&high| high));
+    assert!(
+        levels.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 4
+            && levels[20..].iter().all(|&high| high)
+    );
     near(run.get("v(x)"), 5.0, 0.001);
 }
 
@@ -202,6 +258,10 @@ parts: [{id: e, use: encoder, joint: axle, lines: 100, pins: {a: a, b: b}}]";
     run.until("40ms");
     assert_eq!(run.get("e.count"), 400.0);
     // Ten counts a millisecond, of which this tick plays out the 380th to the 390th.
-    let level = |count: u64| signals.map(|signal| run.read_at(signal, twinstep_sim::Time::from_micros(39_000 + 100 * count)).number() > 2.5);
+    let level = |count: u64| {
+        signals.map(|signal| {
+            run.read_at(signal, twinstep_sim::Time::from_micros(39_000 + 100 * count)).number() > 2.5
+        })
+    };
     assert_eq!([1, 2, 3, 4].map(level), [[true, false], [true, true], [false, true], [false, false]]);
 }

@@ -8,9 +8,14 @@ use crate::{near, scene};
 
 fn with_part(cards: &str, keys: &str, part: &str, script: &str) -> Result<Simulation, String> {
     let yaml = scene(cards, &format!("parts:\n  - {{id: p, use: ./lib/part.yaml, {keys}}}"));
-    let model = load(&[("a.yaml", &yaml), ("lib/part.yaml", &format!("{part}\nscript: part.js")), ("lib/part.js", script)]);
+    let model = load(&[
+        ("a.yaml", &yaml),
+        ("lib/part.yaml", &format!("{part}\nscript: part.js")),
+        ("lib/part.js", script),
+    ]);
     let model = std::sync::Arc::new(model.map_err(|error| format!("refused: {error}"))?);
-    let ran = Simulation::new(model.clone()).and_then(|mut run| run.run_until("20ms".parse().unwrap()).map(|()| run));
+    let ran = Simulation::new(model.clone())
+        .and_then(|mut run| run.run_until("20ms".parse().unwrap()).map(|()| run));
     ran.map_err(|stopped| stopped.diagnostic().render(model.sources(), false))
 }
 
@@ -18,8 +23,15 @@ fn with_part(cards: &str, keys: &str, part: &str, script: &str) -> Result<Simula
 fn the_motor_in_the_docs_matches_dc_motor_and_can_be_reset_and_restored() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let read = |path: &str| std::fs::read_to_string(folder.join(path)).unwrap().replace("\r\n", "\n");
-    assert!(["motor.yaml", "motor.js"].iter().all(|name| read("docs/writing-parts.md").contains(&read(&format!("examples/own-motor/{name}")))));
-    let mut run = Simulation::new(Model::load(folder.join("examples/own-motor/compare.yaml"), &Options::default()).unwrap()).unwrap();
+    assert!(
+        ["motor.yaml", "motor.js"]
+            .iter()
+            .all(|name| read("docs/writing-parts.md").contains(&read(&format!("examples/own-motor/{name}"))))
+    );
+    let mut run = Simulation::new(
+        Model::load(folder.join("examples/own-motor/compare.yaml"), &Options::default()).unwrap(),
+    )
+    .unwrap();
     let early = run.until("50ms").snapshot();
     while run.time() < "0.5s".parse().unwrap() {
         run.step().unwrap();
@@ -38,7 +50,8 @@ fn a_nonlinear_law_is_solved_and_its_trials_leave_no_trace() {
         const diode = circuit.nonlinear('a', 'k', (v) => (calls++, properties.is * (Math.exp(v / 0.025) - 1)));
         body.afterStep = () => { signals.calls = calls; signals.amperes = diode.current; };";
     let part = "pins: [a, k]\nproperties: {is: 1e-9}\nsignals: {calls: 0, amperes: 0}";
-    let run = with_part("V1 s 0 PULSE(0 50 1m) | R1 s a 1k", "is: 1e-12, pins: {a: a, k: 0}", part, script).unwrap();
+    let run = with_part("V1 s 0 PULSE(0 50 1m) | R1 s a 1k", "is: 1e-12, pins: {a: a, k: 0}", part, script)
+        .unwrap();
     near(run.get("v(a)"), 0.025 * ln(run.get("i(R1)") / 1e-12), 1e-4);
     near(run.get("p.amperes"), run.get("i(R1)"), 1e-6);
     assert_eq!(run.get("p.calls"), 0.0);
@@ -71,6 +84,18 @@ bodies: [{id: rocket, radius: 0.1, mass: '${mass}', gravity_scale: 0}]";
 }
 
 #[test]
+fn a_script_senses_walls_zones_and_its_own_kind_of_surface() {
+    let world = "pos: [0, 0, 0]}
+physics:
+  bodies: [{id: wall, kind: static, half: [0.1, 1, 1], pos: [0.6, 0, 0], surface: {Rust: 0.3}}]
+  zones: [{id: room, min: [-1, -1, -1], max: [1, 1, 1], fields: {Smoke: 7}}]
+params: {";
+    let script = "const beam = body.beam(2, 'Rust'), smoke = body.field('Smoke');
+        body.afterStep = () => { signals.x = beam.distance + beam.surface + smoke.value; };";
+    near(with_part("V1 s 0 1", world, "signals: {x: 0}", script).unwrap().get("p.x"), 0.5 + 0.3 + 7.0, 1e-9);
+}
+
+#[test]
 fn mistakes_are_refused_and_faults_name_the_line_and_the_time() {
     let cases: &[(&str, &str, &[&str])] = &[
         ("gian: 2", "", &["refused", "a.yaml:", "did you mean `gain`"]),
@@ -80,10 +105,22 @@ fn mistakes_are_refused_and_faults_name_the_line_and_the_time() {
         ("", "\ncircuit.port('a', 'c');", &["refused", "part.js:2", "no pin or net `c`"]),
         ("", "circuit.beforStep = () => {};", &["refused", "`beforStep`"]),
         ("", "\nthrow new Error('early');", &["faulted at 0 s", "part.js:2", "early"]),
-        ("", "body.afterStep = () => {\n if (circuit.time > 0.0045) null.x; };", &["faulted at 4 ms", "part.js:2", "`p`"]),
+        (
+            "",
+            "body.afterStep = () => {\n if (circuit.time > 0.0045) null.x; };",
+            &["faulted at 4 ms", "part.js:2", "`p`"],
+        ),
         ("", "circuit.afterStep = () => {\n for (;;) {} };", &["faulted at 0 s", "part.js:"]),
-        ("", "const all = []; body.afterStep = () => { for (;;) all.push(new Array(1e5).fill(1)); };", &["faulted"]),
-        ("", "const p = circuit.port('a', 'b');\ncircuit.beforeStep = () => p.set(0 / 0);", &["part.js:2", "not a finite number"]),
+        (
+            "",
+            "const all = []; body.afterStep = () => { for (;;) all.push(new Array(1e5).fill(1)); };",
+            &["faulted"],
+        ),
+        (
+            "",
+            "const p = circuit.port('a', 'b');\ncircuit.beforeStep = () => p.set(0 / 0);",
+            &["part.js:2", "not a finite number"],
+        ),
         ("", "circuit.nonlinear('a', 'b', (v) => (signals.x = v));", &["faulted", "may change nothing"]),
         ("", "circuit.onWake = () => circuit.wakeIn(0); circuit.wakeIn(0);", &["without letting time pass"]),
         ("", "require('fs');", &["faulted", "require"]),

@@ -8,7 +8,10 @@ use crate::{near, scene};
 
 #[test]
 fn a_netlist_is_a_scene_that_can_be_read_between_ticks_without_changing_its_hash() {
-    let files = [("rc.cir", "RC\nV1 in 0 PULSE(0 5 0 1n)\n.include parts/rc.inc\n.tran 1u 200m\n"), ("parts/rc.inc", "R1 in out 1k\nC1 out 0 100n\n")];
+    let files = [
+        ("rc.cir", "RC\nV1 in 0 PULSE(0 5 0 1n)\n.include parts/rc.inc\n.tran 1u 200m\n"),
+        ("parts/rc.inc", "R1 in out 1k\nC1 out 0 100n\n"),
+    ];
     let (mut watched, mut plain) = (start_files(&files), start_files(&files));
     let out = watched.model().signal("V(Out)").unwrap();
     watched.follow(&[out]);
@@ -56,11 +59,17 @@ fn parts_need_no_ground_and_no_pins() {
 #[test]
 fn each_mistake_is_named_with_its_line() {
     let cases: &[(String, &[&str])] = &[
-        ("parts:\n  - {id: b, use: battery, pins: {plsu: a}}".into(), &[":2:", "no pin `plsu`", "did you mean `plus`"]),
+        (
+            "parts:\n  - {id: b, use: battery, pins: {plsu: a}}".into(),
+            &[":2:", "no pin `plsu`", "did you mean `plus`"],
+        ),
         ("parts:\n  - {id: b, use: battery, volt: 3}".into(), &[":2:", "`volt`", "`volts`"]),
         ("parts:\n  - {id: b, use: batery}".into(), &[":2:", "did you mean `battery`"]),
         ("parts:\n  - {id: b, use: led, on: nothing}".into(), &[":2:", "no body named `nothing`"]),
-        ("parts:\n  - {id: m, use: dc-motor, resistance: 1, ke: 1, joint: axle}".into(), &["no joint named `axle`"]),
+        (
+            "parts:\n  - {id: m, use: dc-motor, resistance: 1, ke: 1, joint: axle}".into(),
+            &["no joint named `axle`"],
+        ),
         ("parts:\n  - {id: m, use: dc-motor, resistance: 0, ke: 1}".into(), &["not positive"]),
         (scene("V1 a 0 1 | R1 a 0 1 | R2 x y 1", ""), &[":6:", "`R2`", "floating"]),
         (scene("V1 a 0 ${v} | D1 a 0 NONE", "params: {v: 1}"), &[":5:", "`D1`", "`NONE`"]),

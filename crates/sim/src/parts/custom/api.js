@@ -142,6 +142,12 @@
       declare({ kind: "lamp", angle: number(angle, "the angle", 1e-3) }, [], (index) => ({
         shine: (candela) => order(index, SET, number(candela, "the intensity", 0)),
       })),
+    beam: (length, field) =>
+      declare({ kind: "beam", length: number(length, "the length", 0), field: field && String(field) },
+        ["distance", "surface"]),
+    field: (name, otherwise = 0) =>
+      declare({ kind: "field", name: String(name), otherwise: number(otherwise, "the default") }, ["value"]),
+    light: () => declare({ kind: "light" }, ["lux"]),
     needsStep: (seconds) => void declare({ kind: "step", seconds: Math.min(number(seconds, "the step", 1e-6), 1) }, []),
   };
 

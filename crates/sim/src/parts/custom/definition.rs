@@ -84,7 +84,9 @@ impl Definition {
         }
         site.bring(file.assembly)?;
         let (names, signals) = declare_signals(&file.signals, &file.inputs, site);
-        let input = |((name, start), &value): ((&Spanned<String>, &Spanned<Written>), _)| (name.value.clone(), value, truth(&start.0).is_some());
+        let input = |((name, start), &value): ((&Spanned<String>, &Spanned<Written>), _)| {
+            (name.value.clone(), value, truth(&start.0).is_some())
+        };
         let inputs = file.inputs.iter().zip(&signals[file.signals.len()..]).map(input).collect();
         let program = file.script.map(|name| {
             let source = site.loader.text(&name)?;
@@ -97,7 +99,12 @@ impl Definition {
             let setting = json!({"id": site.id(), "properties": properties, "signals": names, "pins": pins, "nets": all});
             Some(Program { source, text, setting: setting.to_string(), random: site.random(), signals: signals.clone() })
         });
-        Some(Definition { program: program.map_or(Some(None), |program| program.map(Some))?, nets, signals, inputs })
+        Some(Definition {
+            program: program.map_or(Some(None), |program| program.map(Some))?,
+            nets,
+            signals,
+            inputs,
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use twinstep_mech::{Motor, Spatial, Vec3};
 
 use super::definition::Nets;
 use crate::electronics::{Drive, Io, Joint, Lamp, Mount, Pin, Site, World};
+use crate::parts::sensing::{Sight, lamplight};
 use crate::yaml::Spanned;
 
 /// The numbers that a script can read of one element.
@@ -35,6 +36,9 @@ pub(super) enum Declaration {
     Joint { name: String },
     Body { name: Option<String> },
     Lamp { angle: f64 },
+    Beam { length: f64, field: Option<String> },
+    Field { name: String, otherwise: f64 },
+    Light,
     Step { seconds: f64 },
 }
 
@@ -55,6 +59,9 @@ pub(super) enum Element {
     Joint(Joint),
     Body(Mount),
     Lamp(Lamp),
+    Beam(Mount, f64, Option<String>),
+    Field(Mount, String, f64),
+    Light(Mount),
     Nothing,
 }
 
@@ -114,6 +121,9 @@ impl Element {
             Declaration::Body { name: Some(name) } => Element::Body(site.body(&named(name, site))),
             Declaration::Body { name: None } => Element::Body(site.mount()),
             Declaration::Lamp { angle } => Element::Lamp(site.lamp(0.5 * angle)),
+            Declaration::Beam { length, field } => Element::Beam(site.mount(), length.min(1e6), field),
+            Declaration::Field { name, otherwise } => Element::Field(site.mount(), name, otherwise),
+            Declaration::Light => Element::Light(site.mount()),
             Declaration::Step { seconds } => {
                 site.needs_step(Time::from_seconds(seconds)?);
                 Element::Nothing
@@ -154,7 +164,7 @@ impl Element {
         }
     }
 
-    pub fn read_world(&self, readings: &mut Readings, world: &World) {
+    pub fn read_world(&self, readings: &mut Readings, io: &Io, world: &World) {
         match self {
             Element::Joint(joint) => (readings[0], readings[1]) = world.motion(*joint),
             Element::Body(mount) => {
@@ -167,6 +177,19 @@ impl Element {
                     .for_each(|(vector, place)| vector.write_to_slice(place));
                 placement.frame.rotation.write_to_slice(&mut readings[9..]);
             }
+            Element::Beam(mount, length, field) => {
+                let sight = Sight::from(*mount, world);
+                let hit = sight.ray(Vec3::ZERO, Vec3::X, *length);
+                readings[0] = hit.map_or(*length, |hit| hit.distance);
+                readings[1] = hit
+                    .zip(field.as_ref())
+                    .and_then(|(hit, field)| sight.surface(hit.part, field))
+                    .unwrap_or(0.0);
+            }
+            Element::Field(mount, name, otherwise) => {
+                readings[0] = Sight::from(*mount, world).field(name).unwrap_or(*otherwise)
+            }
+            Element::Light(mount) => readings[0] = lamplight(*mount, io, world),
             _ => {}
         }
     }

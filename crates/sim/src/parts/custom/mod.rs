@@ -18,8 +18,8 @@ use self::host::{Hook, Program, Running};
 use super::Part;
 use super::board::Console;
 use crate::Report;
-use crate::view::Control;
 use crate::electronics::{Easel, Io, Pin, Site, World};
+use crate::view::Control;
 use crate::yaml::{Raw, Spanned};
 
 /// The properties that its file declares.
@@ -155,7 +155,7 @@ impl Part for Custom {
         self.elements
             .iter()
             .zip(&mut state.readings)
-            .for_each(|(element, readings)| element.read_world(readings, world));
+            .for_each(|(element, readings)| element.read_world(readings, io, world));
         let seconds = if io.now() == Time::ZERO { 0.0 } else { world.step.seconds() };
         self.call(Hook::BodyAfter, &[seconds], state, io, None)
     }
@@ -179,13 +179,17 @@ impl Part for Custom {
     }
 
     fn draw(&self, easel: &mut Easel) {
-for (name, start, is_flag) in &self.inputs {
-let signal = easel.name(name);
-let (min, max) = (f64::min(0.0, 2.0 * start), f64::max(1.0, 2.0 * start));
-easel.widget(if *is_flag { Control::Switch { signal } } else { Control::Knob { signal, min, max } });
-}
-if easel.is_placed {
-easel.add(Easel::block([20.0, 6.0, 14.0], [0.0; 3], "#2e7d5b"));
-}
+        for (name, start, is_flag) in &self.inputs {
+            let signal = easel.name(name);
+            let (min, max) = (f64::min(0.0, 2.0 * start), f64::max(1.0, 2.0 * start));
+            easel.widget(if *is_flag {
+                Control::Switch { signal }
+            } else {
+                Control::Knob { signal, min, max }
+            });
+        }
+        if easel.is_placed {
+            easel.add(Easel::block([20.0, 6.0, 14.0], [0.0; 3], "#2e7d5b"));
+        }
     }
 }
