@@ -143,16 +143,19 @@ impl Solver<'_> {
         let (longest, room) = (self.longest(), self.state.next_corner - self.state.now);
         let kink = LONGEST_LEAP.min(self.model.settings.resolution / 100.0);
         let (mut wanted, mut growth) = (self.state.pace.next.min(longest), MOST_GROWTH);
+        let mut failed = Time::NEVER;
         loop {
             let length = match span(wanted) {
                 length if length + Time::from_picos(length.picos() / 8) >= room => room,
                 length if length + length > room => Time::from_picos(room.picos() / 2),
                 length => length,
             };
+            // Rounding must not bring back a length that has failed.
+            let length = length.min(failed - SHORTEST).max(SHORTEST);
             let h = seconds(length);
             wanted = match self.attempt(h) {
                 Err(fault @ Failure::Fault(_)) => return Err(fault),
-                Err(_) if h <= kink => return self.leap_kink(h),
+                Err(_) if h <= kink || length == SHORTEST => return self.leap_kink(h),
                 Err(_) => h / 6.0,
                 Ok(()) => {
                     let allowed =
@@ -169,7 +172,7 @@ impl Solver<'_> {
                     (AIM * allowed.by_truncation.min(allowed.by_bend.max(kink))).max(h / 20.0)
                 }
             };
-            growth = 1.5;
+            (growth, failed) = (1.5, length);
             self.scratch.work.rejected += 1;
         }
     }
