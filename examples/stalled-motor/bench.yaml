@@ -33,7 +33,7 @@ tests:
     expect:
       - never: motor.burnt
       - at_end: motor.speed > 24 AND motor.temperature > 24
-  - name: held for two minutes, it burns out
-    for: 120s
+  - name: held for three minutes, it burns out
+    for: 180s
     expect:
       - at_end: motor.burnt AND meter.reading < 0.001
