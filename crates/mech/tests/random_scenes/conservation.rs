@@ -70,6 +70,8 @@ proptest! {
             prop_assert!(deepest_overlap(&world) < 1e-3, "{}", deepest_overlap(&world));
         }
         let counts = world.state.counts;
+        // Each of two parts may ride over a thousandth of its size.
+        prop_assert!(deepest_overlap(&world) < 2e-4, "{}", deepest_overlap(&world));
         prop_assert!(counts.unconverged * 50 <= counts.steps, "{counts:?}");
     }
 
