@@ -47,13 +47,17 @@ fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     let (size, up) = (island.bodies.len(), state.gravity.normalize_or_zero());
     let neighbours =
         |id: BodyId| state.pairs_of(id).filter(|pair| state.body(pair.other(id)).is_dynamic()).count();
+    let is_busy = state.listed.len() >= model.settings.heap_size;
     let starts_one = |&id: &BodyId| {
         let body = state.body(id);
         let rim = body.motion.angular.reject_from_normalized(up) * model.form(body.form).radius;
         let is_large = size >= model.settings.heap_size;
         match body.is_heaped {
             true => is_large || neighbours(id) >= CROWD / 2,
-            false => rim.length_squared() > TUMBLING * TUMBLING && (is_large || neighbours(id) >= CROWD),
+            false => {
+                rim.length_squared() > TUMBLING * TUMBLING
+                    && (is_large || (is_busy && neighbours(id) >= CROWD))
+            }
         }
     };
     let is_block = size > MOST_EXACT.max(model.settings.heap_size) && island.pairs.len() > 5 * size / 2;
