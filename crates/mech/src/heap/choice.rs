@@ -47,7 +47,8 @@ fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     let (size, up) = (island.bodies.len(), state.gravity.normalize_or_zero());
     let neighbours =
         |id: BodyId| state.pairs_of(id).filter(|pair| state.body(pair.other(id)).is_dynamic()).count();
-    let is_busy = state.listed.len() >= model.settings.heap_size;
+    // In the first step the list holds what is static too.
+    let is_busy = state.listed.len() >= model.settings.heap_size && state.counts.steps > 1;
     let starts_one = |&id: &BodyId| {
         let body = state.body(id);
         let rim = body.motion.angular.reject_from_normalized(up) * model.form(body.form).radius;
