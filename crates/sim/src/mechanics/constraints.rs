@@ -120,6 +120,9 @@ impl Joint {
     }
 }
 
+/// A key, where it is written, the types that take it and those that need it.
+type Key = (&'static str, Option<Span>, &'static [Type], &'static [Type]);
+
 fn span_of<T>(key: &Option<Spanned<T>>) -> Option<Span> {
     key.as_ref().map(|key| key.span)
 }
@@ -139,7 +142,7 @@ impl ConstraintSpec {
         const JOINTS: &[Type] = &[Fixed, Hinge, Revolute, Slider, Ball, Pin, Custom];
         const AXES: &[Type] = &[Hinge, Revolute, Slider];
         let gear = &self.gear;
-        let keys: [(&str, Option<Span>, &[Type], &[Type]); 16] = [
+        let keys: [Key; 16] = [
             ("body", span_of(&self.body), JOINTS, JOINTS),
             ("body2", span_of(&self.body2), JOINTS, &[]),
             ("anchor", span_of(&self.anchor), JOINTS, &[Pin]),

@@ -5,6 +5,7 @@ use base64::Engine;
 use super::*;
 
 type Triangle = [[f32; 3]; 3];
+type Writer = fn(&[Triangle]) -> Vec<u8>;
 
 /// The solid that a closed outline of radii and heights makes when it is turned about Y.
 fn turned(outline: &[[f64; 2]], sides: usize) -> Vec<Triangle> {
@@ -87,7 +88,7 @@ fn start_with(name: &str, bytes: &[u8], physics: &str) -> Simulation {
 #[test]
 fn every_format_gives_the_same_solid() {
     let volume = 2.0 * (0.06 * 0.06 * 0.1 - 0.055 * 0.055 * 0.09);
-    let writers: [(&str, fn(&[Triangle]) -> Vec<u8>); 4] =
+    let writers: [(&str, Writer); 4] =
         [("a.stl", binary_stl), ("a.STL", text_stl), ("a.obj", obj), ("a.gltf", gltf)];
     for (name, write) in writers {
         let sim = start_with(

@@ -85,10 +85,13 @@ pub(crate) struct Import {
     pub is_hull: bool,
 }
 
+/// A file, and its [`Import`] in a form that can be hashed.
+type Request = (PathBuf, [u64; 3], bool, bool);
+
 /// The meshes read so far, so that bodies of one shape share it.
 #[derive(Default)]
 pub(crate) struct Meshes {
-    known: IndexMap<(PathBuf, [u64; 3], bool, bool), Option<(Shape, Arc<Drawing>)>>,
+    known: IndexMap<Request, Option<(Shape, Arc<Drawing>)>>,
 }
 
 impl MeshSpec {
