@@ -17,6 +17,8 @@ use crate::{Model, State};
 /// The corners of a cell see one flat face if their normals agree to this cosine.
 const FLAT: f64 = 0.95;
 const CELL_ITERATIONS: usize = 6;
+/// In m/s: how fast an old overlap with a body that gives way is undone.
+const RECOVERY: f64 = 0.05;
 
 /// A weighted mean of `N` points, kept on one side of a plane that moves with a body.
 pub struct Contact<const N: usize> {
@@ -264,10 +266,14 @@ impl<const N: usize> Contact<N> {
         if depth <= 0.0 {
             return;
         }
-        let pressed = depth / self.mobility;
         let slip = point - self.mean(previous) - (mover.stride + mover.running * h).at(self.arm);
         let closing = -self.normal.dot(slip);
-        let sliding = slip + self.normal * closing;
+        // A body that squeezes the cloth against another would be thrown if the overlap were undone at once.
+        let depth = if mover.response.is_some() { depth.min(closing + RECOVERY * h) } else { depth };
+        if depth <= 0.0 {
+            return;
+        }
+        let (pressed, sliding) = (depth / self.mobility, slip + self.normal * closing);
         let (square, most) = (sliding.length_squared(), self.friction * depth);
         let mut push = self.normal * pressed;
         if mover.response.is_none() && square <= most * most {
@@ -280,9 +286,8 @@ impl<const N: usize> Contact<N> {
         }
         self.spread(cloth, position, push);
         mover.push(self.arm, -push);
-        // An old overlap is undone without throwing the cloth. With a body that gives way, that would lose
-        // momentum, so there it is kept for the deep ones.
-        if depth > closing && (mover.response.is_none() || self.gap < -0.25 * cloth.def.thickness) {
+        // With one that does not give way it is undone at once, but without throwing the cloth.
+        if depth > closing && mover.response.is_none() {
             self.spread(cloth, previous, self.normal * ((depth - closing.max(0.0)) / self.mobility));
         }
     }

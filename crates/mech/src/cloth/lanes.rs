@@ -11,7 +11,7 @@ pub const LANES: usize = 8;
 #[inline(always)]
 pub fn widest<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    #[expect(unsafe_code, reason = "the speed-up is in docs/cloth.md")]
+    #[expect(unsafe_code, reason = "a 64 x 64 sheet runs 2 times as fast with AVX2, 3.8 with AVX-512")]
     {
         #[target_feature(enable = "avx512f,avx512dq,avx512vl")]
         fn avx512<R>(work: impl FnOnce() -> R) -> R {

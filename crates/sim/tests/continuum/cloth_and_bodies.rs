@@ -106,6 +106,24 @@ fn a_sheet_rides_a_belt_at_its_speed() {
     assert_near(run.get("c.point[10,5].vx"), 0.6, 1e-6);
 }
 
+#[test]
+fn a_box_dropped_on_a_sheet_on_a_belt_rides_along_with_it() {
+    for step in [1, 10] {
+        let mut run = start(&format!(
+            "physics:
+              step_dt_ms: {step}
+              conveyors: [{{id: belt, from: [0, 1, 0], to: [4, 1, 0], width: 1, speed: 0.5}}]
+              bodies: [{{id: box, half: [0.1, 0.1, 0.1], pos: [0.5, 1.15, 0], mass: 3}}]
+              cloths: [{{id: c, size: [0.6, 0.6], points: [13, 13], pos: [0.2, 1, -0.3]}}]"
+        ));
+        assert!(range(run.until("0.11s"), "box.y", 1000 / step).1 < 1.15, "it gained energy");
+        assert_near(run.get("box.y"), 1.104, 0.001);
+        assert_near(run.get("box.vx"), 0.5, 0.005);
+        assert_near(run.get("box.x"), run.get("c.point[6,6].x"), 0.08);
+        assert_near(run.get("c.lowest"), 1.002, 1e-6);
+    }
+}
+
 fn picker(max_force: f64) -> String {
     format!(
         "physics:
