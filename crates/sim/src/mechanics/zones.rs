@@ -11,6 +11,7 @@ use super::bodies::{Body, BodyKeys, MASSES};
 use super::spec::{Id, vector};
 use crate::load::{Ids, Loader};
 use crate::scene::{Length, Mass, Positive, Quantity, Written};
+use crate::view::{Piece, Thing, View};
 use crate::yaml::Spanned;
 
 /// The fields that built-in sensors read.
@@ -58,6 +59,14 @@ impl Zones {
         if let Some(mass) = around.find_map(|zone| zone.part_mass).filter(|_| !keys.has_own_mass(body)) {
             body.form.mass =
                 twinstep_mech::Mass { mass, ..body.form.mass.scaled(mass / body.form.mass.mass) };
+        }
+    }
+
+    pub(super) fn draw(&self, view: &mut View) {
+        for Zone { id, bounds, fields, .. } in &self.0 {
+            let fields: Vec<String> = fields.iter().map(|(name, value)| format!("{name} {value}")).collect();
+            let piece = Piece::zone(bounds.mins.to_array(), bounds.maxs.to_array(), "#b48cff");
+            view.add(Thing::new(id, &format!("zone: {}", fields.join(", ")), vec![piece]));
         }
     }
 

@@ -7,8 +7,9 @@ use twinstep_base::{Fault, Kind, Time};
 use super::Part;
 use super::contact::{Changeover, Throw};
 use super::sensing::{Beam, Cone, Sight};
-use crate::electronics::{Io, Mount, Site, World};
+use crate::electronics::{Easel, Io, Mount, Site, World};
 use crate::scene::{Duration, Length, NonNegative, Positive, Quantity};
+use crate::view::Piece;
 
 /// Once pressed, it lets go this much further out.
 const DIFFERENTIAL: f64 = 0.0005;
@@ -29,8 +30,8 @@ pub(crate) struct Spec {
 pub(crate) struct BumpSwitch {
     mount: Mount,
     contact: Changeover,
-    pub reach: f64,
-    pub width: f64,
+    reach: f64,
+    width: f64,
 }
 
 impl Part for BumpSwitch {
@@ -71,5 +72,14 @@ impl Part for BumpSwitch {
 
     fn read(&self, throw: &Throw, _: u32) -> f64 {
         throw.is_wanted.into()
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        let (pressed, side) = (easel.number("pressed"), 0.5 * self.width.max(0.002));
+        easel.add(Easel::block([10.0, 6.0, 20.0], [-5.0, -3.0, 0.0], "#17191c"));
+        easel.add(Piece::rod([0.0; 3], [self.reach, 0.0, 0.0], 0.001, "#c9ced6"));
+        easel.add(
+            Piece::rod([self.reach, 0.0, -side], [self.reach, 0.0, side], 0.001, "#ff8a3d").glow(pressed),
+        );
     }
 }

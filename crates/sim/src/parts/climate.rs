@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::Fault;
 
 use super::Part;
-use super::sensing::{Imperfection, ImperfectionSpec, Power, Readings, Sight};
-use crate::electronics::{Io, Mount, Pin, Site, World};
+use super::sensing::{Imperfection, ImperfectionSpec, Power, Readings, Sight, draw_module};
+use crate::electronics::{Easel, Io, Mount, Pin, Site, World};
 use crate::mechanics::field_value;
 use crate::scene::{Ratio, Temperature, Written};
 use crate::yaml::Spanned;
@@ -75,6 +75,7 @@ type Law = fn(f64, f64) -> f64;
 /// The keys of one kind of gauge, and its datasheet.
 pub(crate) trait Medium: DeserializeOwned + JsonSchema + Send + Sync {
     const FIELD: &str;
+    const UNIT: &str;
     const USUAL: f64;
     const AMPERES: f64;
 
@@ -83,6 +84,7 @@ pub(crate) trait Medium: DeserializeOwned + JsonSchema + Send + Sync {
 
 impl Medium for ThermometerSpec {
     const FIELD: &str = "Temperature";
+    const UNIT: &str = "°C";
     const USUAL: f64 = 20.0;
     const AMPERES: f64 = 50e-6;
 
@@ -98,6 +100,7 @@ impl Medium for ThermometerSpec {
 
 impl Medium for HumiditySpec {
     const FIELD: &str = "Humidity";
+    const UNIT: &str = "%";
     const USUAL: f64 = 50.0;
     const AMPERES: f64 = 200e-6;
 
@@ -112,6 +115,7 @@ impl Medium for HumiditySpec {
 
 impl Medium for PressureSpec {
     const FIELD: &str = "Pressure";
+    const UNIT: &str = "kPa";
     const USUAL: f64 = 101.325;
     const AMPERES: f64 = 7e-3;
 
@@ -183,5 +187,9 @@ impl<M: Medium> Part for Gauge<M> {
 
     fn write(&self, state: &mut State, _: u32, value: f64) {
         state.ambient = value;
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        draw_module(M::UNIT, easel);
     }
 }

@@ -8,9 +8,10 @@ use twinstep_script::espruino::{
 };
 
 use super::Part;
-use super::board::{Console, Header, Lines, Ratings};
+use super::board::{Console, Header, Lines, Ratings, draw_board, draw_led};
 use crate::Report;
-use crate::electronics::{Drive, Io, Pin, Site, World};
+use crate::electronics::{Drive, Easel, Io, Pin, Site, World};
+use crate::view::Control;
 use crate::yaml::Spanned;
 
 // From the STM32F103's datasheet. Most of its pins tolerate 5 V.
@@ -152,6 +153,18 @@ impl Part for Espruino {
 
     fn report(&self, state: &State, id: &str, report: &mut Report) {
         state.console.report(id, report);
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        draw_board([54.0, 41.0], "#1f2a44", easel);
+        for (led, x, colour) in
+            [("LED1", -4.0, "#ff2a1a"), ("LED2", 2.0, "#22e04a"), ("LED3", 8.0, "#2a6bff")]
+        {
+            draw_led(led, [x, -9.0], colour, easel);
+        }
+        let pressed = easel.number("BTN");
+        easel.add(Easel::post(7.0, 4.0, [19.0, 1.6, -8.0], "#e9ecf0").glow(pressed));
+        easel.control(Control::Button { signal: easel.name("BTN") });
     }
 }
 

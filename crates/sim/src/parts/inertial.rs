@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::Fault;
 
 use super::Part;
-use super::sensing::{Imperfection, ImperfectionSpec, Inertia, Power, Readings, STANDARD_GRAVITY};
-use crate::electronics::{Io, Mount, Pin, Site, World};
+use super::sensing::{
+    Imperfection, ImperfectionSpec, Inertia, Power, Readings, STANDARD_GRAVITY, draw_module,
+};
+use crate::electronics::{Easel, Io, Mount, Pin, Site, World};
 use crate::scene::{Acceleration, Positive, Quantity, Spin};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -120,5 +122,9 @@ impl<S: Sense> Part for Inertial<S> {
 
     fn read(&self, state: &State, key: u32) -> f64 {
         state.readings.values[key as usize]
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        draw_module(["m/s²", "rad/s"][S::FEELS], easel);
     }
 }

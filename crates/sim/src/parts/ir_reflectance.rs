@@ -6,8 +6,8 @@ use twinstep_base::{Fault, Kind, math};
 use twinstep_mech::Vec3;
 
 use super::Part;
-use super::sensing::{Beam, Cone, Imperfection, ImperfectionSpec, Power, Readings, Sight};
-use crate::electronics::{Io, Mount, Pin, Site, World};
+use super::sensing::{Beam, Cone, Imperfection, ImperfectionSpec, Power, Readings, Sight, barrel, cone};
+use crate::electronics::{Easel, Io, Mount, Pin, Site, World};
 use crate::scene::{Fraction, Positive, Quantity, Ratio, Resistance};
 
 const FIELD: &str = "IrReflectance";
@@ -21,8 +21,8 @@ const HYSTERESIS: f64 = 0.01;
 
 const BEST_DISTANCE: f64 = 0.0025;
 /// Beyond this the response is under a hundredth.
-pub(super) const RANGE: f64 = 0.11;
-pub(super) const HALF_ANGLE: f64 = 0.26;
+const RANGE: f64 = 0.11;
+const HALF_ANGLE: f64 = 0.26;
 const LENS_RADIUS: f64 = 0.0015;
 /// The spot is sampled in a sunflower pattern, so an edge in any direction crosses one ray at a time.
 const RAYS: usize = 12;
@@ -142,5 +142,13 @@ impl Part for IrReflectance {
 
     fn read(&self, state: &State, key: u32) -> f64 {
         if key == READING { state.reading.values[0] } else { state.detects.into() }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        let detects = easel.number("detects");
+        easel.add(Easel::block([30.0, 1.6, 10.0], [-21.0, -0.8, 0.0], "#2457a6"));
+        easel.add(barrel(4.0, 6.0, -2.5, "#17191c"));
+        easel.add(barrel(4.0, 6.0, 2.5, "#9b4dca").glow(detects));
+        easel.add(cone(HALF_ANGLE, 6.0 * BEST_DISTANCE, "#ff4d4d"));
     }
 }

@@ -8,8 +8,10 @@ use twinstep_base::{Fault, Kind, Time, math};
 use twinstep_circuit::{Meter, Port};
 
 use super::Part;
-use crate::electronics::{self, Io, Site, World};
+use super::sensing::cone;
+use crate::electronics::{self, Easel, Io, Site, World};
 use crate::scene::{Angle, NonNegative, Positive, Power, Quantity, Ratio, Voltage};
+use crate::view::{Control, Piece, Shape};
 
 /// A filament's light goes as the 3.4th power of its voltage, so as this power of what it takes.
 const LIGHT_EXPONENT: f64 = 1.7;
@@ -40,7 +42,7 @@ pub(crate) struct Lamp {
     siemens: f64,
     amperes: f64,
     candela: f64,
-    pub half_angle: f64,
+    half_angle: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -122,6 +124,19 @@ impl Part for Lamp {
 
     fn write(&self, state: &mut State, _: u32, value: f64) {
         state.is_on = value != 0.0;
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        let brightness = easel.number("brightness");
+        easel.add(Piece::new(Shape::Sphere { radius: 0.008 }, "#ffe9a8").glow(brightness));
+        if self.half_angle < PI / 2.0 {
+            // As far as it gives a dim room's 50 lux.
+            easel.add(
+                cone(self.half_angle, (self.candela / 50.0).sqrt().clamp(0.02, 5.0), "#ffd94d")
+                    .show(brightness),
+            );
+        }
+        easel.control(Control::Switch { signal: easel.name("on") });
     }
 }
 

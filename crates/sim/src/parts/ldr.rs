@@ -6,10 +6,11 @@ use twinstep_base::{Fault, math};
 use twinstep_circuit::Port;
 
 use super::Part;
-use super::sensing::{Imperfection, ImperfectionSpec, Readings, Sight, lamplight};
-use crate::electronics::{Io, Mount, Site, World};
+use super::sensing::{Imperfection, ImperfectionSpec, Readings, Sight, barrel, lamplight};
+use crate::electronics::{Easel, Io, Mount, Site, World};
 use crate::mechanics::field_value;
 use crate::scene::{Positive, Quantity, Ratio, Resistance, Written};
+use crate::view::Reading;
 use crate::yaml::Spanned;
 
 const READING: u32 = 0;
@@ -95,5 +96,10 @@ impl Part for Ldr {
 
     fn write(&self, state: &mut State, _: u32, lux: f64) {
         state.ambient = lux.max(0.0);
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        easel.add(barrel(5.0, 2.0, 0.0, "#c8743c"));
+        easel.thing.badge = Some(Reading::new(easel.number("reading"), "lx"));
     }
 }

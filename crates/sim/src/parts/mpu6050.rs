@@ -6,8 +6,10 @@ use twinstep_avr::{BusEvent, I2cTarget};
 use twinstep_base::{Fault, math};
 
 use super::Part;
-use super::sensing::{Imperfection, ImperfectionSpec, Inertia, Power, Readings, STANDARD_GRAVITY, Sight};
-use crate::electronics::{Drive, Io, Mount, Pin, Site, World};
+use super::sensing::{
+    Imperfection, ImperfectionSpec, Inertia, Power, Readings, STANDARD_GRAVITY, Sight, draw_module,
+};
+use crate::electronics::{Drive, Easel, Io, Mount, Pin, Site, World};
 use crate::mechanics::field_value;
 use crate::scene::{Acceleration, Spin, Written};
 use crate::yaml::Spanned;
@@ -170,6 +172,10 @@ impl Part for Mpu6050 {
 
     fn read(&self, state: &State, key: u32) -> f64 {
         state.readings[key as usize / 3].values[key as usize % 3]
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        draw_module("m/s²", easel);
     }
 }
 

@@ -11,7 +11,7 @@ use super::Part;
 use super::board::Pulses;
 use super::sensing::Power;
 use super::shaft::{Shaft, Turning};
-use crate::electronics::{Io, Pin, Site, World};
+use crate::electronics::{Easel, Io, Pin, Site, World};
 use crate::scene::{Current, Duration, NonNegative, Positive, Quantity, Spin, Torque};
 use crate::yaml::Spanned;
 
@@ -151,6 +151,15 @@ impl Part for Servo {
                 let headway = state.turning.velocity * state.duty.signum() / self.speed;
                 f64::from(state.duty.abs() == 1.0 && state.supply > 0.0 && headway < 0.02)
             }
+        }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        if easel.is_placed || matches!(self.shaft, Shaft::Free) {
+            let angle = easel.number("angle");
+            easel.add(Easel::block([23.0, 22.0, 12.0], [-5.5, -26.0, 0.0], "#2f6fd0"));
+            easel.add(Easel::post(11.0, 4.0, [0.0, -4.0, 0.0], "#2f6fd0"));
+            easel.add(Easel::block([30.0, 1.5, 5.0], [0.0; 3], "#e9ecf0").turn(angle));
         }
     }
 }

@@ -6,10 +6,11 @@ use twinstep_base::{Fault, Kind, Time, math};
 
 use super::Part;
 use super::board::Pulses;
-use super::sensing::{Beam, Cone, Imperfection, ImperfectionSpec, Power, Readings, Sight};
-use crate::electronics::{Io, Mount, Pin, Site, World};
+use super::sensing::{Beam, Cone, Imperfection, ImperfectionSpec, Power, Readings, Sight, barrel, cone};
+use crate::electronics::{Easel, Io, Mount, Pin, Site, World};
 use crate::mechanics::field_value;
 use crate::scene::{Angle, Length, Positive, Quantity, Written};
+use crate::view::{Look, Piece, Reading};
 use crate::yaml::Spanned;
 
 const AMPERES: f64 = 0.015;
@@ -24,6 +25,8 @@ const SILENCE: Time = Time::from_millis(38);
 const NEAREST: f64 = 0.02;
 /// A quarter of a wavelength: a strip of tape gives no echo.
 const THINNEST: f64 = 0.002;
+/// The whole cone would hide the scene, so the viewer draws its start, and a line as long as the distance.
+const SHOWN_RANGE: f64 = 0.3;
 
 const DISTANCE: u32 = 0;
 const ECHO: u32 = 1;
@@ -54,8 +57,8 @@ pub(crate) struct Ultrasonic {
     beam: Beam,
     celsius: f64,
     imperfection: Imperfection,
-    pub half_angle: f64,
-    pub range: f64,
+    half_angle: f64,
+    range: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -158,6 +161,17 @@ impl Part for Ultrasonic {
             ECHO => state.echo.is_high.into(),
             _ => state.echo.width.seconds(),
         }
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        let share = easel.scaled("distance", 1.0 / self.range);
+        easel.add(Easel::block([1.6, 20.0, 45.0], [-12.8, -10.0, 0.0], "#2457a6"));
+        [-13.0, 13.0].into_iter().for_each(|z| easel.add(barrel(16.0, 12.0, z, "#c9ced6")));
+        easel.add(cone(self.half_angle, self.range.min(SHOWN_RANGE), "#3fb6ff"));
+        easel.add(
+            Piece::rod([0.0; 3], [self.range, 0.0, 0.0], 0.001, "#3fb6ff").look(Look::Ray).stretch(share),
+        );
+        easel.thing.badge = Some(Reading::new(easel.number("distance"), "m"));
     }
 }
 

@@ -37,6 +37,7 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
     own.draw_flow(&mut palette, view);
     joints::draw(own, &things, view);
     gizmos::draw(model, view);
+    own.zones.draw(view);
 }
 
 /// Of the rigid body that it is a part of.

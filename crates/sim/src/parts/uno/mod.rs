@@ -14,9 +14,9 @@ use twinstep_base::{Fault, Time};
 use self::firmware::EepromFile;
 use self::supply::{RAIL_VOLTS, Supply};
 use super::Part;
-use super::board::{Console, Header, Lines, Ratings};
+use super::board::{Console, Header, Lines, Ratings, draw_board, draw_led};
 use crate::Report;
-use crate::electronics::{Drive, Io, Pin, Site, World};
+use crate::electronics::{Drive, Easel, Io, Pin, Site, World};
 use crate::yaml::Spanned;
 
 // From the typical curves of the datasheet, at 5 V.
@@ -245,6 +245,11 @@ impl Part for Uno {
 
     fn report(&self, state: &State, id: &str, report: &mut Report) {
         state.console.report(id, report);
+    }
+
+    fn draw(&self, easel: &mut Easel) {
+        draw_board([68.6, 53.4], "#0b7f8a", easel);
+        draw_led("D13", [-5.0, -15.0], "#ffb000", easel);
     }
 }
 
