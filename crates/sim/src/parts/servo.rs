@@ -156,9 +156,11 @@ impl Part for Servo {
 
     fn draw(&self, easel: &mut Easel) {
         if easel.is_placed || matches!(self.shaft, Shaft::Free) {
-            let angle = easel.number("angle");
             easel.add(Easel::block([23.0, 22.0, 12.0], [-5.5, -26.0, 0.0], "#2f6fd0"));
             easel.add(Easel::post(11.0, 4.0, [0.0, -4.0, 0.0], "#2f6fd0"));
+        }
+        if matches!(self.shaft, Shaft::Free) {
+            let angle = easel.number("angle");
             easel.add(Easel::block([30.0, 1.5, 5.0], [0.0; 3], "#e9ecf0").turn(angle));
         }
     }

@@ -10,7 +10,7 @@ use super::sensing::{Beam, Cone, Imperfection, ImperfectionSpec, Power, Readings
 use crate::electronics::{Easel, Io, Mount, Pin, Site, World};
 use crate::mechanics::field_value;
 use crate::scene::{Angle, Length, Positive, Quantity, Written};
-use crate::view::{Look, Piece, Reading};
+use crate::view::Reading;
 use crate::yaml::Spanned;
 
 const AMPERES: f64 = 0.015;
@@ -25,8 +25,8 @@ const SILENCE: Time = Time::from_millis(38);
 const NEAREST: f64 = 0.02;
 /// A quarter of a wavelength: a strip of tape gives no echo.
 const THINNEST: f64 = 0.002;
-/// The whole cone would hide the scene, so the viewer draws its start, and a line as long as the distance.
-const SHOWN_RANGE: f64 = 0.3;
+/// The whole cone would hide the scene, so the viewer draws only its start.
+const SHOWN_RANGE: f64 = 0.4;
 
 const DISTANCE: u32 = 0;
 const ECHO: u32 = 1;
@@ -58,7 +58,6 @@ pub(crate) struct Ultrasonic {
     celsius: f64,
     imperfection: Imperfection,
     half_angle: f64,
-    range: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,7 +101,6 @@ impl Part for Ultrasonic {
             celsius: spec.temperature.map_or(20.0, |value| field_value("Temperature", &value, site.loader)),
             imperfection: Imperfection::new(spec.imperfection, site),
             half_angle,
-            range,
         })
     }
 
@@ -146,7 +144,7 @@ impl Part for Ultrasonic {
             .map(|found| found.0)
             .reduce(f64::min);
         let [distance] =
-            self.imperfection.take(&mut state.distance, [nearest.unwrap_or(self.range)], io.now());
+            self.imperfection.take(&mut state.distance, [nearest.unwrap_or(self.beam.range)], io.now());
         let speed_of_sound =
             331.3 * (1.0 + sight.field("Temperature").unwrap_or(self.celsius) / 273.15).sqrt();
         let round_trip =
@@ -164,13 +162,9 @@ impl Part for Ultrasonic {
     }
 
     fn draw(&self, easel: &mut Easel) {
-        let share = easel.scaled("distance", 1.0 / self.range);
         easel.add(Easel::block([1.6, 20.0, 45.0], [-12.8, -10.0, 0.0], "#2457a6"));
         [-13.0, 13.0].into_iter().for_each(|z| easel.add(barrel(16.0, 12.0, z, "#c9ced6")));
-        easel.add(cone(self.half_angle, self.range.min(SHOWN_RANGE), "#3fb6ff"));
-        easel.add(
-            Piece::rod([0.0; 3], [self.range, 0.0, 0.0], 0.001, "#3fb6ff").look(Look::Ray).stretch(share),
-        );
+        easel.add(cone(self.half_angle, self.beam.range.min(SHOWN_RANGE), "#3fb6ff"));
         easel.thing.badge = Some(Reading::new(easel.number("distance"), "m"));
     }
 }
