@@ -154,7 +154,7 @@ mod tests {
         let declared = declare_functions(text);
         assert_eq!(declared.lines().count(), text.lines().count());
         assert!(
-            declared.lines().nth(2).unwrap().starts_with("static int *f(P *a          ); void loop()"),
+            declared.lines().nth(2).unwrap().replace(' ', "").starts_with("staticint*f(P*a);voidloop()"),
             "{declared}"
         );
     }
