@@ -42,7 +42,7 @@ struct Entry {
 pub(super) struct Table(IndexMap<String, Entry>, circuit::Synonyms);
 
 /// `net`, of `v(net)`.
-fn inside<'a>(name: &'a str, letter: char) -> Option<&'a str> {
+fn inside(name: &str, letter: char) -> Option<&str> {
     let rest = name.strip_prefix([letter, letter.to_ascii_uppercase()])?;
     Some(rest.trim().strip_prefix('(')?.strip_suffix(')')?.trim())
 }

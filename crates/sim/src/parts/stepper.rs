@@ -85,7 +85,7 @@ impl Part for Stepper {
 
     fn build(spec: Spec, site: &mut Site) -> Option<Stepper> {
         let steps = spec.steps.map_or(200, |steps| steps.value);
-        if steps == 0 || steps % 4 != 0 {
+        if steps == 0 || !steps.is_multiple_of(4) {
             return site
                 .refuse(&format!("cannot have {steps} steps"), "a two-phase motor has a multiple of 4");
         }

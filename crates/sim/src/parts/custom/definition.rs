@@ -15,6 +15,7 @@ use crate::mechanics::AssemblySpec;
 use crate::scene::Written;
 use crate::yaml::{self, Content, Node, Params, Spanned};
 
+type Start<'a> = (&'a Spanned<String>, &'a Spanned<Written>);
 type Starts = IndexMap<Spanned<String>, Spanned<Written>>;
 
 #[derive(Deserialize)]
@@ -84,9 +85,8 @@ impl Definition {
         }
         site.bring(file.assembly)?;
         let (names, signals) = declare_signals(&file.signals, &file.inputs, site);
-        let input = |((name, start), &value): ((&Spanned<String>, &Spanned<Written>), _)| {
-            (name.value.clone(), value, truth(&start.0).is_some())
-        };
+        let input =
+            |((name, start), &value): (Start, _)| (name.value.clone(), value, truth(&start.0).is_some());
         let inputs = file.inputs.iter().zip(&signals[file.signals.len()..]).map(input).collect();
         let program = file.script.map(|name| {
             let source = site.loader.text(&name)?;
@@ -195,21 +195,15 @@ fn substitute_properties(
 /// Their names, and how they start.
 fn declare_signals(signals: &Starts, inputs: &Starts, site: &mut Site) -> (Vec<String>, Vec<f64>) {
     let all = signals.iter().map(|entry| (entry, false)).chain(inputs.iter().map(|entry| (entry, true)));
-    let declare =
-        |(key, ((name, start), is_settable)): (usize, ((&Spanned<String>, &Spanned<Written>), bool))| {
-            if is_settable && signals.contains_key(name) {
-                site.loader.report(
-                    Diagnostic::error(format!("`{name}` is under both `signals` and `inputs`")).at(name.span),
-                );
-            }
-            let truth = truth(&start.0);
-            site.declare(
-                name,
-                key as u32,
-                if truth.is_some() { Kind::Bool } else { Kind::Real },
-                is_settable,
+    let declare = |(key, ((name, start), is_settable)): (usize, (Start, bool))| {
+        if is_settable && signals.contains_key(name) {
+            site.loader.report(
+                Diagnostic::error(format!("`{name}` is under both `signals` and `inputs`")).at(name.span),
             );
-            (name.value.clone(), truth.map_or_else(|| site.loader.quantity(start, Dimension::Any), f64::from))
-        };
+        }
+        let truth = truth(&start.0);
+        site.declare(name, key as u32, if truth.is_some() { Kind::Bool } else { Kind::Real }, is_settable);
+        (name.value.clone(), truth.map_or_else(|| site.loader.quantity(start, Dimension::Any), f64::from))
+    };
     all.enumerate().map(declare).unzip()
 }
