@@ -1,6 +1,7 @@
 """A hanging sheet beside MuJoCo's flex and Rapier's soft bodies, Newton's cradle, and networks of tanks."""
 
 import importlib.util
+import math
 import os
 import subprocess
 import time
@@ -14,6 +15,8 @@ MOST_STRETCH = 0.01
 RAPIER = Path(os.environ.get("RAPIER_SHEET", BINARY.parent / "examples" / "rapier_sheet"))
 # The peers start hanging, so that a short run shows their stretch under the full load.
 PEER_SECONDS = 0.2
+# Of MuJoCo's edges. At 0.9999, with a time constant of two steps, it blows up.
+IMPEDANCE = 0.999
 
 # A setting's name, the stretch that it leaves, and the seconds that it takes for each simulated second.
 Trial = tuple[str, float, float]
@@ -45,20 +48,23 @@ def mujoco_trial(step: float) -> Trial:
           <worldbody>
             <flexcomp name="sheet" type="grid" dim="2" count="{POINTS} {POINTS} 1"
                       spacing="{spacing} {spacing} {spacing}" euler="90 0 0" mass="0.3" radius="0.002">
-              <edge equality="true" solref="{2 * step} 1" solimp="0.9999 0.9999 0.001"/>
+              <edge equality="true" solref="{4 * step} 1" solimp="{IMPEDANCE} {IMPEDANCE} 0.001"/>
               <contact selfcollide="none" contype="0" conaffinity="0"/>
               <pin id="{POINTS - 1} {POINTS * POINTS - 1}"/>
             </flexcomp>
           </worldbody>
         </mujoco>""")
     model.dof_damping[:] = 3 * 0.3 / POINTS**2
+    mujoco.set_mju_user_warning(lambda _: None)
     data = mujoco.MjData(model)
     start = time.process_time()
     mujoco.mj_step(model, data, round(PEER_SECONDS / step))
     taken = time.process_time() - start
     at = data.flexvert_xpos.reshape(POINTS, POINTS, 3)
     longest = max(float(np.linalg.norm(np.diff(at, axis=axis), axis=2).max()) for axis in (0, 1))
-    return f"{step * 1e3:g} ms steps", longest / spacing - 1, taken / PEER_SECONDS
+    # After a blow-up it starts again, which shows in its clock.
+    is_stable = abs(data.time - PEER_SECONDS) < step / 2
+    return f"{step * 1e3:g} ms steps", longest / spacing - 1 if is_stable else math.inf, taken / PEER_SECONDS
 
 
 def rapier_trial(step: float) -> Trial:
@@ -68,8 +74,8 @@ def rapier_trial(step: float) -> Trial:
 
 
 def cheapest(trial: Callable[[float], Trial]) -> Trial:
-    """The longest step that holds the stretch, or else the shortest tried. Both peers are far off at 2 ms."""
-    for step in [0.002, 0.001, 0.0005]:
+    """The longest step that holds the stretch, or else the shortest tried. Both peers miss it at 1 ms."""
+    for step in [0.001, 0.0005]:
         result = trial(step)
         if result[1] < MOST_STRETCH:
             break
