@@ -174,3 +174,26 @@ fn a_mesh_in_millimetres_that_is_read_as_metres_gets_a_warning() {
     let model = load("cup.stl", &binary_stl(&cup(4)), physics).unwrap();
     assert!(model.warnings()[0].help.as_ref().unwrap().contains("unit: mm"));
 }
+
+/// An orange solid, with its vertices in the file's binary chunk.
+fn glb(triangles: &[Triangle]) -> Vec<u8> {
+    let mut file: serde_json::Value = serde_json::from_slice(&gltf(triangles)).unwrap();
+    let uri = file["buffers"][0].as_object_mut().unwrap().remove("uri").unwrap();
+    let data = base64::engine::general_purpose::STANDARD.decode(uri.as_str().unwrap().split_once(',').unwrap().1).unwrap();
+    file["materials"] = serde_json::json!([{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1]}}]);
+    file["meshes"][0]["primitives"][0]["material"] = 0.into();
+    let mut text = file.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let header = [*b"glTF", word(2), word(28 + text.len() + data.len()), word(text.len()), *b"JSON"].concat();
+    [&header[..], &text, &word(data.len()), b"BIN\0", &data].concat()
+}
+
+#[test]
+fn a_glb_gives_its_solid_and_its_colour_in_srgb() {
+    let sim = start_with("a.glb", &glb(&cup(4)), "bodies: [{id: cup, mesh: a.glb, material: steel}]");
+    near("mass", sim.get("cup.mass"), 7850.0 * 2.0 * (0.06 * 0.06 * 0.1 - 0.055 * 0.055 * 0.09), 1e-5);
+    let description = serde_json::to_value(twinstep_sim::view::View::new(sim.model()).description).unwrap();
+    // Linear 0.5 is 1.055 · 0.5^(1/2.4) − 0.055 = 0.735 in sRGB.
+    assert_eq!(description["meshes"][0]["colors"][0], serde_json::json!([255, 188, 0]));
+}

@@ -3,6 +3,7 @@
 mod collada;
 mod gltf;
 mod obj;
+mod recent;
 mod stl;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use twinstep_base::units::{self, Dimension};
 use twinstep_base::{Diagnostic, Span};
-use twinstep_mech::{Mesh, MeshError, Polytope, Shape, Vec3};
+use twinstep_mech::{MeshError, Polytope, Shape, Vec3};
 
 use super::shapes::SIZES;
 use super::spec::vector;
@@ -170,7 +171,7 @@ fn shape(mut drawing: Drawing, import: Import) -> Result<(Shape, Arc<Drawing>), 
         let Vec3 { x, y, z } = *corner * import.scale;
         *corner = if import.is_z_up { Vec3::new(x, z, -y) } else { Vec3::new(x, y, z) };
     }
-    let mesh = Mesh::new(drawing.triangles.iter().copied()).map_err(|error| match error {
+    let mesh = recent::mesh(&drawing.triangles).map_err(|error| match error {
         MeshError::Empty => "it is empty: no triangle in it has an area",
         MeshError::NotFinite => "it is broken: a corner is not a finite number",
     })?;
@@ -184,7 +185,7 @@ fn shape(mut drawing: Drawing, import: Import) -> Result<(Shape, Arc<Drawing>), 
         true => Shape::Hull(Arc::new(
             Polytope::around(mesh.points()).ok_or("it is flat, so it has no hull; use `shape: mesh`")?,
         )),
-        false => Shape::Mesh(Arc::new(mesh)),
+        false => Shape::Mesh(mesh),
     };
     Ok((shape, Arc::new(drawing)))
 }
