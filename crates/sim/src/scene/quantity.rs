@@ -92,13 +92,11 @@ quantities!(
     Torque,
     Stiffness,
     Damping,
-    TorsionStiffness,
     TorsionDamping,
     Pressure,
     Frequency,
     Flow,
     Power,
-    Energy,
     Temperature,
     HeatCapacity,
     HeatLoss,
@@ -106,7 +104,6 @@ quantities!(
     Current,
     Resistance,
     Inductance,
-    Capacitance,
     AmpHours,
     MotorConstant
 );

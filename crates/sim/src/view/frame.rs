@@ -3,8 +3,6 @@
 //! A frame is a row of sections, each a little-endian `u32` length and that many bytes, padded to four.
 //! The first holds the placements, the second the numbers, and each array or text has one more.
 
-#![allow(dead_code, reason = "each domain uses its own part of the vocabulary")]
-
 use serde::Serialize;
 
 use super::{Pose, View};
@@ -90,12 +88,6 @@ impl View {
 
     pub(crate) fn port(&mut self, port: Port) -> Number {
         self.number(move |model, state| state.get(model, port))
-    }
-
-    /// The signal called `name`, if there is one.
-    pub(crate) fn signal(&mut self, model: &Model, name: &str) -> Option<Number> {
-        let slot = model.find_signal(name)?.slot;
-        Some(self.number(move |model, state| state.number(model, slot)))
     }
 
     /// `fill` calls its last argument with each run of numbers, such as the x, y and z of a vertex.

@@ -12,7 +12,7 @@ mod widget;
 use serde::{Deserialize, Serialize};
 
 use self::frame::Samplers;
-pub(crate) use self::frame::{Array, Number, Placements, Text};
+pub(crate) use self::frame::{Array, Number, Text};
 pub use self::listing::Listing;
 pub(crate) use self::shape::{Mesh, Pose, Primitive, Shape};
 pub(crate) use self::thing::{Look, Piece, Thing};
@@ -158,9 +158,8 @@ impl View {
 }
 
 /// For painters.
-#[allow(dead_code, reason = "each domain uses its own part of the vocabulary")]
 impl View {
-    /// Gives the index by which [`Placements`] name the thing.
+    /// Gives the index by which placements name the thing.
     pub(crate) fn add(&mut self, thing: Thing) -> usize {
         self.description.things.push(thing);
         self.description.things.len() - 1

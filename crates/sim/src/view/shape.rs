@@ -1,7 +1,5 @@
 //! The geometry that a viewer can draw. Each shape has its twin in `web/src/stage/shapes`.
 
-#![allow(dead_code, reason = "each domain uses its own part of the vocabulary")]
-
 use serde::Serialize;
 
 use super::{Array, Number};

@@ -1,7 +1,5 @@
 //! What a person can point at, and the pieces that it is drawn with.
 
-#![allow(dead_code, reason = "each domain uses its own part of the vocabulary")]
-
 use serde::Serialize;
 
 use super::shape::length;
@@ -87,11 +85,6 @@ impl Thing {
 
     pub fn badge(mut self, reading: Reading) -> Thing {
         self.badge = Some(reading);
-        self
-    }
-
-    pub fn control(mut self, control: Control) -> Thing {
-        self.control = Some(control);
         self
     }
 }

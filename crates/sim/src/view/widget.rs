@@ -1,7 +1,5 @@
 //! Instruments and controls beside the 3D view. Each has its twin in `web/src/widgets`.
 
-#![allow(dead_code, reason = "each domain uses its own part of the vocabulary")]
-
 use serde::Serialize;
 
 use super::{Number, Text};

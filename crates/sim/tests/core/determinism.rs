@@ -1,14 +1,14 @@
 //! Every way to reach a moment gives the same bits, in every example.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use twinstep_sim::{Change, Model, Options, Simulation, Time, Value, scenes_with_tests};
 
+use crate::kept::{assert_current, root};
 use crate::scenes::ByName;
 
 fn examples() -> Vec<Arc<Model>> {
-    let scenes = scenes_with_tests(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples")).unwrap();
+    let scenes = scenes_with_tests(&root().join("examples")).unwrap();
     assert!(!scenes.is_empty());
     scenes
         .iter()
@@ -96,4 +96,25 @@ fn a_rewind_makes_the_outside_writes_again_and_a_restore_forgets_them() {
     assert_eq!(run.until("2s").hash(), touched);
     run.restore(&early).unwrap();
     assert_eq!(run.until("2s").hash(), untouched);
+}
+
+/// These guard only that every machine gives the same bits. Recordings hold such hashes, so a change to
+/// them needs a new version number.
+#[test]
+fn the_examples_have_their_golden_hashes() {
+    let line = |model: Arc<Model>| {
+        let name = model
+            .path()
+            .strip_prefix(root().join("examples"))
+            .unwrap()
+            .display()
+            .to_string()
+            .replace('\\', "/");
+        format!("{} {name}\n", hash_at(&mut Simulation::new(model.clone()).unwrap(), model.tick() * 400))
+    };
+    let hashes: String = examples().into_iter().map(line).collect();
+    assert_current(
+        "crates/sim/tests/core/hashes.txt",
+        &format!("twinstep {}\n{hashes}", env!("CARGO_PKG_VERSION")),
+    );
 }

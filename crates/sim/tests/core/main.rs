@@ -3,7 +3,9 @@
 mod bad_input;
 mod determinism;
 mod inputs_and_links;
+mod kept;
 mod lockstep;
+mod manual;
 mod plc_sources;
 mod reading;
 mod recordings;
@@ -16,5 +18,5 @@ mod verdicts;
 use std::path::PathBuf;
 
 fn two_pushers() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../examples/two-pushers/cell.yaml")
+    kept::root().join("examples/two-pushers/cell.yaml")
 }

@@ -179,7 +179,9 @@ fn a_mesh_in_millimetres_that_is_read_as_metres_gets_a_warning() {
 fn glb(triangles: &[Triangle]) -> Vec<u8> {
     let mut file: serde_json::Value = serde_json::from_slice(&gltf(triangles)).unwrap();
     let uri = file["buffers"][0].as_object_mut().unwrap().remove("uri").unwrap();
-    let data = base64::engine::general_purpose::STANDARD.decode(uri.as_str().unwrap().split_once(',').unwrap().1).unwrap();
+    let data = base64::engine::general_purpose::STANDARD
+        .decode(uri.as_str().unwrap().split_once(',').unwrap().1)
+        .unwrap();
     file["materials"] = serde_json::json!([{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1]}}]);
     file["meshes"][0]["primitives"][0]["material"] = 0.into();
     let mut text = file.to_string().into_bytes();

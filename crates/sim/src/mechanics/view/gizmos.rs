@@ -1,6 +1,6 @@
 //! Sensors, watched contacts and the strokes of actuators. Each lights up with its tag.
 
-use super::{pose, size};
+use super::size;
 use crate::Model;
 use crate::mechanics::flow::Extent;
 use crate::signals::Port;
