@@ -20,6 +20,11 @@ const MAX_FOLDER_ENTRIES: usize = 100_000;
 /// Files by their path from the scene's folder, with `/` between folders.
 pub(crate) type Bundle = IndexMap<String, Arc<[u8]>>;
 
+/// In lower case, without its dot.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
 impl Loader {
     /// Where `name` points: it is relative to the file that holds it, and either slash separates folders.
     pub fn path(&self, name: &Spanned<String>) -> PathBuf {

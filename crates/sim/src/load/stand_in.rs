@@ -5,11 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use twinstep_base::{Diagnostic, FileId};
 
-use super::Loader;
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
+use super::{Loader, extension};
 
 pub(crate) fn is_yaml(path: &Path) -> bool {
     matches!(extension(path).as_str(), "yaml" | "yml")

@@ -6,12 +6,8 @@ use indexmap::IndexMap;
 use twinstep_base::{Diagnostic, FileId, Span};
 use twinstep_st::{EXTENSIONS, project_files};
 
-use crate::load::Loader;
+use crate::load::{Loader, extension};
 use crate::yaml::Spanned;
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
 
 pub(super) fn sources(name: &Spanned<String>, loader: &mut Loader) -> Vec<FileId> {
     let path = loader.path(name);

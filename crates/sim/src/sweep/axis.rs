@@ -37,6 +37,12 @@ impl Axis {
         !matches!(self.values, Values::List(_) | Values::Range { .. })
     }
 
+    /// Its listed values that are not numbers.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        let listed = if let Values::List(values) = &self.values { values.as_slice() } else { &[] };
+        listed.iter().filter(|value| number_and_unit(value).is_none())
+    }
+
     /// Its points on the grid. A random parameter has one.
     pub fn len(&self) -> usize {
         match &self.values {

@@ -77,8 +77,13 @@ impl Sweep {
                 return Err(problem.help("list its values with commas").into());
             }
         }
+        // A word may name a program or a mesh that the scene's own values leave out.
+        let words =
+            axes.iter().flat_map(|axis| axis.words().map(|word| vec![(axis.name.clone(), word.clone())]));
+        let others =
+            words.filter_map(|params| Model::load(scene, &Options { params, ..options.clone() }).ok());
         let files: Vec<_> =
-            model.bundle.iter().map(|(name, bytes)| (name, serde_bytes::Bytes::new(bytes))).collect();
+            std::iter::once(hash_of_files(&model)).chain(others.map(|other| hash_of_files(&other))).collect();
         let asked = (&plan.params, draws, plan.seed, &plan.statistics, plan.duration);
         Ok(Sweep {
             scene: scene.to_owned(),
@@ -184,6 +189,12 @@ impl Sweep {
         }
         Ok(())
     }
+}
+
+fn hash_of_files(model: &Model) -> u64 {
+    let files: Vec<_> =
+        model.bundle.iter().map(|(name, bytes)| (name, serde_bytes::Bytes::new(bytes))).collect();
+    StateHash::of(&files).0
 }
 
 fn count_draws(axes: &[Axis], plan: &Plan) -> Result<usize, Diagnostic> {

@@ -32,7 +32,7 @@ pub trait TraceWriter {
 
 /// The writer for the format that the extension of `path` names.
 pub fn writer(path: &Path, columns: &[Column]) -> io::Result<Box<dyn TraceWriter>> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = crate::load::extension(path);
     Ok(match extension.as_str() {
         "csv" => Box::new(csv::Csv::new(AtomicFile::create(path)?, columns)?),
         "vcd" => Box::new(vcd::Vcd::new(AtomicFile::create(path)?, columns)?),

@@ -39,3 +39,12 @@ fn a_killed_sweep_resumes() {
     assert!(bench.run(&format!("{sweep} --out results.csv")).out.starts_with("Resuming after"));
     assert_eq!(bench.read("results.csv"), bench.run(sweep).out);
 }
+
+#[test]
+fn shards_from_before_and_after_an_edit_to_a_swept_program_do_not_merge() {
+    let (bench, sweep) = (Bench::new(), "sweep cell.yaml --param program=interlocked.st,timed.st");
+    bench.run(&format!("{sweep} --shard 1/2 --out 1.csv"));
+    bench.write("timed.st", &bench.read("timed.st").replace("700ms", "900ms"));
+    bench.run(&format!("{sweep} --shard 2/2 --out 2.csv"));
+    assert!(bench.run("merge 1.csv 2.csv").err.contains("another sweep"));
+}

@@ -151,7 +151,7 @@ impl Meshes {
 
 /// `None` if a file could not be opened, which the loader has reported.
 fn read(path: &Path, named: Span, loader: &mut Loader) -> Option<Result<Drawing, String>> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = crate::load::extension(path);
     Some(match extension.as_str() {
         "stl" => stl::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?),
         "obj" => obj::read(&loader.bytes_at(path, Some(named), MOST_BYTES)?, path, named, loader),

@@ -1,20 +1,16 @@
 //! Reads the Uno's firmware, and the file that keeps its EEPROM between runs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use twinstep_avr::{EEPROM_BYTES, Firmware};
 use twinstep_base::Diagnostic;
 
 use super::sketch;
-use crate::load::Loader;
+use crate::load::{Loader, extension};
 use crate::yaml::Spanned;
 
 /// Debugging information makes an ELF file far larger than the flash.
 const MOST_ELF_BYTES: u64 = 64 << 20;
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
 
 pub fn load(name: &Spanned<String>, libraries: &[Spanned<String>], loader: &mut Loader) -> Option<Firmware> {
     let (path, named) = (loader.path(name), Some(name.span));
