@@ -96,7 +96,7 @@ def hanging_sheet(scratch: Path) -> Iterator[Row]:
             "Rapier",
             RAPIER.exists(),
             rapier_trial,
-            "cargo build --release -p twinstep-mech --example rapier_sheet",
+            "cargo build --release --examples",
         ),
     ]
     for peer, is_there, trial, how_to_get in peers:
