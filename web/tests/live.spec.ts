@@ -28,10 +28,7 @@ test("the timed program crashes the crates, and scrubbing back undoes it", async
   expect([...hosts]).toEqual(["127.0.0.1"]);
 });
 
-test("a crate follows the pointer, turns with Shift, and the drag can be repeated", async ({
-  page,
-  twinstep,
-}) => {
+test("a crate follows the pointer, and the drag can be repeated", async ({ page, twinstep }) => {
   twinstep.write("idle.st", "PROGRAM Idle push_a := FALSE; END_PROGRAM");
   await twinstep.serve("cell.yaml", "--param", "program=idle.st", "--start");
   const { x, y } = await pointAt(page, "crateB");
@@ -39,10 +36,6 @@ test("a crate follows the pointer, turns with Shift, and the drag can be repeate
   await page.mouse.down();
   await page.mouse.move(x, y - 70, { steps: 4 });
   await expect.poll(() => twinstep.read("crateB.y")).toBeGreaterThan(1.2);
-  await page.keyboard.down("Shift");
-  // 1.6 rad, from however it hangs.
-  await page.mouse.move(x, y + 90, { steps: 4 });
-  await expect.poll(() => twinstep.read("crateB.tilt")).toBeGreaterThan(0.7);
   await page.mouse.up();
   await expect.poll(() => twinstep.read("crateB.y")).toBeLessThan(1);
 
@@ -51,6 +44,22 @@ test("a crate follows the pointer, turns with Shift, and the drag can be repeate
   await twinstep.api("runtime/seek", { tick: 0 });
   await twinstep.api("runtime/seek", { time: end.time });
   expect(await twinstep.api("runtime/hash")).toEqual(end);
+});
+
+test("Shift turns what is held", async ({ page, twinstep }) => {
+  // Weightless and at rest, so that it starts upright however long the page takes.
+  twinstep.write(
+    "afloat.yaml",
+    "physics: {gravity: [0, 0, 0], bodies: [{id: crate, half: [0.2, 0.2, 0.2]}]}",
+  );
+  await twinstep.serve("afloat.yaml", "--start");
+  const { x, y } = await pointAt(page, "crate");
+  await page.mouse.move(x, y + 60);
+  await page.keyboard.down("Shift");
+  await page.mouse.down();
+  // 0.01 rad for each pixel.
+  await page.mouse.move(x, y + 160, { steps: 4 });
+  await expect.poll(() => twinstep.read("crate.tilt")).toBeCloseTo(1, 0);
 });
 
 test("signals are searched, set, forced and plotted, and a save reloads", async ({ page, twinstep }) => {
