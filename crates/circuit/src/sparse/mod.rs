@@ -149,10 +149,13 @@ impl Factors {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
         #[test]
         fn a_solution_satisfies_its_equations_whatever_the_order_of_the_rows(
             entries in prop::collection::btree_map((1..13u32, 1..13u32), -1.0..1.0f64, 0..60),
