@@ -1,5 +1,5 @@
-# Parcels on a belt push through a curtain of three flaps, as at the mouth of a scanner. One that is too light
-# for its grip on the belt is held back.
+# Parcels on a belt push through a curtain of three flaps, as at the mouth of a scanner.
+# One that is too light for its grip on the belt is held back.
 params:
   parcel: 2 kg
 for: 12s

@@ -1,5 +1,5 @@
-# Jars stop under a nozzle and are filled by time, which is accurate only while the level in the header tank is
-# steady. A PID loop on the feed pump keeps it so.
+# Jars stop under a nozzle and are filled by time, while a PID loop on the feed pump holds the header tank's level.
+# The fill is accurate only while that level is steady.
 #
 #   twinstep test station.yaml
 #   twinstep serve station.yaml --param gain=0     with the loop off, each jar gets less than the last

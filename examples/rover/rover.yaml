@@ -1,5 +1,5 @@
-# Two gear motors and a caster drive a robot across the floor. An H-bridge chops each motor at 20 kHz, and every
-# edge is solved.
+# Two gear motors and a caster drive a robot across the floor.
+# An H-bridge chops each motor at 20 kHz, and every edge is solved.
 #
 #   twinstep run rover.yaml --param left=0.6 --watch chassis.x --watch chassis.z --out path.svg
 params: {left: 0.8, right: 0.8}   # duty cycles

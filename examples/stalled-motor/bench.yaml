@@ -1,5 +1,5 @@
-# A gear motor runs from four AA cells until a brake holds its wheel. With no back-EMF the current rises
-# eightfold, the battery sags, and the winding heats until it burns out.
+# A gear motor runs from four AA cells until a brake holds its wheel.
+# With no back-EMF the current rises eightfold, the battery sags, and the winding heats until it burns out.
 #
 #   twinstep serve bench.yaml        set `hold`, and watch the meter
 for: 4s
