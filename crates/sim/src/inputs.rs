@@ -77,7 +77,8 @@ pub(crate) fn build(specs: &[Spanned<InputSpec>], model: &Model, loader: &mut Lo
             add(board.ok().map(command).map(Change::Electronics));
         }
         add(spec.let_go.then_some(Change::Mechanics(mechanics::Command::LetGo)));
-        if let Some(hold) = &spec.hold {
+        // What can be held is known only to the engine, which is not built after an error.
+        if let Some(hold) = spec.hold.as_ref().filter(|_| !loader.has_errors()) {
             add(hold.command(model).map_err(|problem| loader.report(problem)).ok().map(Change::Mechanics));
         }
         for name in &spec.release {

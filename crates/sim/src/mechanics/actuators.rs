@@ -115,10 +115,8 @@ impl Builder {
     pub(super) fn check_actuator(&self, actuator: &Actuator, loader: &mut Loader) {
         let own = self.body(actuator.body);
         let mut others = self.welded.with(actuator.body).iter().filter(|&&other| other != actuator.body);
-        let is_guided = |other: &&BodyRef| {
-            self.body(**other).form.kind != BodyKind::Dynamic || self.body(**other).form.ignores_fixed
-        };
-        if let Some(&other) = others.find(is_guided) {
+
+        if let Some(&other) = others.find(|&&other| !bodies::is_free(&self.body(other).form)) {
             let problem = Diagnostic::error(format!(
                 "`{}` cannot move: it is welded to `{}`",
                 own.id,

@@ -172,6 +172,11 @@ impl Body {
     }
 }
 
+/// Dynamic, and neither an actuator nor a belt on a carrier.
+pub(super) fn is_free(form: &FormDef) -> bool {
+    form.kind == BodyKind::Dynamic && !form.ignores_fixed
+}
+
 /// A shape without a density weighs as water does beside those with one. With none at all, the body weighs 1 kg.
 fn mass_of(looks: &[Look], given: Option<f64>) -> Mass {
     let solids = || looks.iter().filter(|look| look.is_solid);

@@ -89,7 +89,7 @@ impl Builder {
         spec.robots.iter().for_each(|robot| _ = builder.add_robot(robot, &spec, loader));
         builder.actuators =
             spec.actuators.iter().map(|actuator| builder.add_actuator(actuator, loader)).collect();
-        builder.add_conveyors(&spec.flow, loader);
+        builder.start_flow(&spec.flow, loader);
         if spec.floor {
             builder.add_floor(span, loader);
         }
@@ -192,7 +192,7 @@ impl Builder {
         self.add_flow(&spec, loader);
         self.keep_links_apart();
         let mut drives = Drives::new(&spec.drives, &self, loader);
-        let contacts = spec.contacts.iter().filter_map(|contact| self.contact(contact, loader)).collect();
+        let contacts = self.contacts(&spec.contacts, loader);
         let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, loader)).collect();
         let poses = spec.poses.iter().filter_map(|pose| self.pose_tags(pose, loader)).collect();
         let cloths = self.cloths(&spec, loader);

@@ -176,9 +176,14 @@ impl ConstraintSpec {
         }
     }
 
+    /// For messages.
+    fn name(&self) -> String {
+        self.id.as_ref().map_or("this joint".to_owned(), |id| format!("`{id}`"))
+    }
+
     /// What can be known before the bodies are: enough for a motor to see that it has a hinge.
     pub fn outline(&self, span: Span, loader: &mut Loader) -> Joint {
-        let name = self.id.as_ref().map_or("this joint".to_owned(), |id| format!("`{id}`"));
+        let name = self.name();
         let axis = self.axis.filter(|_| self.kind.value != Type::Pin).map_or(Vec3::Y, |axis| {
             vector(axis.value).try_normalize().unwrap_or_else(|| {
                 let problem = Diagnostic::error(format!("the axis of {name} is zero")).at(axis.span);
@@ -251,7 +256,7 @@ impl Builder {
         let body2 = spec.body2.as_ref().map(|body| self.find_body(body, loader));
         let (Some(body), false) = (body, body2 == Some(None)) else { return };
         let (body2, origin) = (body2.flatten(), self.body(body).pose.translation);
-        let name = spec.id.as_ref().map_or("this joint".to_owned(), |id| format!("`{id}`"));
+        let name = spec.name();
         let moves = |body: BodyRef| self.engine_form(body).kind == BodyKind::Dynamic;
         if body2.is_some_and(|other| self.welded.are_together(body, other)) {
             let problem = Diagnostic::error(format!("{name} joins `{}` to itself", self.body(body).id));

@@ -1,10 +1,13 @@
 //! `contacts:`: tags that tell when two bodies touch.
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Kind};
+use twinstep_mech::BodyId;
 
 use super::bodies::BodyRef;
+use super::bodies::is_free;
 use super::spec::Id;
 use super::{Builder, Model};
 use crate::load::Loader;
@@ -44,7 +47,19 @@ pub(crate) struct Reading {
 }
 
 impl Builder {
-    pub(super) fn contact(&mut self, spec: &Spanned<ContactSpec>, loader: &mut Loader) -> Option<Contact> {
+    pub(super) fn contacts(&mut self, specs: &[Spanned<ContactSpec>], loader: &mut Loader) -> Vec<Contact> {
+        let apart = self.engine.joints.iter().filter(|joint| !joint.collide);
+        let jointed = apart.filter_map(|joint| Some([joint.body, joint.body2?])).collect();
+        specs.iter().filter_map(|spec| self.contact(spec, &jointed, loader)).collect()
+    }
+
+    /// `jointed` has the pairs that a joint keeps from colliding.
+    fn contact(
+        &mut self,
+        spec: &Spanned<ContactSpec>,
+        jointed: &IndexSet<[BodyId; 2]>,
+        loader: &mut Loader,
+    ) -> Option<Contact> {
         let mut port = |tag: &Option<Id>, kind| tag.as_ref().map(|tag| loader.port(tag, Need::Output(kind)));
         let (tag, impulse) = (port(&spec.tag, Kind::Bool), port(&spec.impulse_tag, Kind::Real));
         let force = port(&spec.force_tag, Kind::Real);
@@ -57,14 +72,8 @@ impl Builder {
             let problem = Diagnostic::error(format!("`{}` and `{}` are one rigid body", spec.a, spec.b));
             loader.report(problem.at(spec.b.span).help("name two bodies that can move apart"));
         }
-        let is_free = |form: &twinstep_mech::FormDef| {
-            form.kind == twinstep_mech::BodyKind::Dynamic && !form.ignores_fixed
-        };
-        let ends = bodies.map(|body| Some(self.body(body).engine));
-        let is_jointed = self.engine.joints.iter().any(|joint| {
-            !joint.collide
-                && [[ends[0], ends[1]], [ends[1], ends[0]]].contains(&[Some(joint.body), joint.body2])
-        });
+        let [first, second] = bodies.map(|body| self.body(body).engine);
+        let is_jointed = jointed.contains(&[first, second]) || jointed.contains(&[second, first]);
         let is_geometric = is_jointed || !bodies.iter().any(|&body| is_free(self.engine_form(body)));
         for body in bodies.into_iter().filter(|_| impulse.or(force).is_some()) {
             let form = self.engine.starts[self.body(body).engine.index()].form;

@@ -41,7 +41,7 @@ impl HoldSpec {
     pub fn command(&self, model: &crate::Model) -> Result<Command, Diagnostic> {
         let (own, name, target) = (&model.mechanics, &self.thing, vector(self.target).to_array());
         let refuse = |reason: &str| Err(Diagnostic::error(format!("`{name}` {reason}")).at(name.span));
-        if let Some(cloth) = own.cloths.list.iter().find(|cloth| cloth.id.value == name.value) {
+        if let Some(cloth) = own.cloths.list.iter().find(|cloth| cloth.id.eq_ignore_ascii_case(name)) {
             let point = self.cloth_point.unwrap_or_default();
             if self.point.is_some() || self.rotation.is_some() {
                 return refuse("is a cloth, which is held by a `cloth_point` and is not turned");
@@ -51,9 +51,7 @@ impl HoldSpec {
             return Ok(Command::HoldCloth { cloth: name.value.clone(), point, target });
         }
         let can_be_held = match own.ids.get(name) {
-            // After an error the engine is not built.
-            Some(Item::Body(_)) if own.engine.starts.is_empty() => true,
-            Some(&Item::Body(body)) => super::view::kind(own, body) == twinstep_mech::BodyKind::Dynamic,
+            Some(&Item::Body(body)) => own.form_of(body).def.kind == twinstep_mech::BodyKind::Dynamic,
             _ => name.ends_with(']') && model.find_signal(&format!("{name}.x")).is_some(),
         };
         let rotation = self.rotation.map(|parts| parts.map(Quantity::si));
@@ -140,12 +138,9 @@ fn let_go(state: &mut State) {
 fn joined_mass(model: &Model, state: &State, body: BodyId) -> f64 {
     let (mut joined, mut next) = (indexmap::IndexSet::from([body]), 0);
     while let Some(&known) = joined.get_index(next) {
-        for def in model.engine.joints.iter().map(|joint| &joint.def) {
-            let other = if def.body == known {
-                def.body2
-            } else {
-                Some(def.body).filter(|_| def.body2 == Some(known))
-            };
+        for def in model.engine.joints_at(known).iter().map(|&joint| &model.engine.joints[joint as usize].def)
+        {
+            let other = if def.body == known { def.body2 } else { Some(def.body) };
             joined.extend(other.filter(|&other| state.engine.body(other).is_dynamic()));
         }
         next += 1;

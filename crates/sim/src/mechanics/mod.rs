@@ -99,6 +99,11 @@ impl Model {
         &self.bodies[body.index()]
     }
 
+    /// Of the rigid body that it is a part of.
+    pub fn form_of(&self, body: BodyRef) -> &twinstep_mech::Form {
+        self.engine.form(self.engine.starts[self.body(body).engine.index()].form)
+    }
+
     /// Where a body is and how it moves. Signals, tags, sensors and the view all ask here.
     #[inline]
     pub fn placement(&self, state: &State, body: BodyRef) -> Placement {
@@ -125,17 +130,21 @@ impl Model {
             .saturating_add_signed(state.flow.added_bodies())
     }
 
+    /// The first of those that make up a body of the engine. A part from a source has none.
+    fn scene_body(&self, body: BodyId) -> Option<&Body> {
+        self.bodies.iter().find(|known| known.engine == body)
+    }
+
     /// For messages.
     fn name_of(&self, body: BodyId) -> String {
-        let named = self.bodies.iter().find(|known| known.engine == body);
-        named.map_or("a part from a source".to_owned(), |body| format!("`{}`", body.id))
+        self.scene_body(body).map_or("a part from a source".to_owned(), |body| format!("`{}`", body.id))
     }
 
     #[cold]
     fn not_finite(&self, NotFinite(body): NotFinite) -> Fault {
         let fault =
             Fault::new(format!("the position or the velocity of {} is no longer finite", self.name_of(body)));
-        match self.bodies.iter().find(|known| known.engine == body) {
+        match self.scene_body(body) {
             Some(body) => fault.at(body.id.span).on(body.id.value.clone()),
             None => fault,
         }

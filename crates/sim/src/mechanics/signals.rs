@@ -132,8 +132,7 @@ impl Model {
 
     /// The mass of what is welded to a body.
     pub(super) fn mass_beside(&self, body: BodyRef) -> f64 {
-        let body = self.body(body);
-        self.engine.form(self.engine.starts[body.engine.index()].form).def.mass.mass - body.form.mass.mass
+        self.form_of(body).def.mass.mass - self.body(body).form.mass.mass
     }
 
     fn read_joint(&self, state: &twinstep_mech::State, id: JointId, field: Field) -> f64 {

@@ -71,7 +71,7 @@ pub(super) fn check_overlaps(model: &Model, loader: &mut Loader) {
     if let Some(body) = find_crowd(&model.engine) {
         let message =
             format!("more than the limit of {MOST_PAIRS_INSIDE} pairs of bodies start inside each other");
-        let named = model.bodies.iter().find(|known| known.engine == body).map(|known| known.id.span);
+        let named = model.scene_body(body).map(|known| known.id.span);
         return loader.report(
             Diagnostic::error(message).at(named).help("give each its own `pos`, or the group a `pitch`"),
         );

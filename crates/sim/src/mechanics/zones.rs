@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use twinstep_base::units::Dimension;
 use twinstep_base::{Diagnostic, closest};
+use twinstep_mech::parry::partitioning::{Bvh, BvhBuildStrategy};
 use twinstep_mech::{Aabb, Vec3};
 
 use super::bodies::{Body, BodyKeys, MASSES};
@@ -34,36 +35,50 @@ pub(super) struct ZoneSpec {
     part_mass: Option<Spanned<Positive<Mass>>>,
 }
 
-pub(crate) struct Zone {
-    pub id: String,
-    pub bounds: Aabb,
-    pub fields: Vec<(String, f64)>,
+struct Zone {
+    id: String,
+    bounds: Aabb,
+    fields: Vec<(String, f64)>,
     part_mass: Option<f64>,
 }
 
-/// Smallest first, and among equals in the order of the file.
-#[derive(Default)]
-pub(crate) struct Zones(pub Vec<Zone>);
+pub(crate) struct Zones {
+    /// Smallest first, and among equals in the order of the file.
+    list: Vec<Zone>,
+    tree: Bvh,
+}
 
 impl Zones {
     pub(super) fn new(specs: &[ZoneSpec], loader: &mut Loader) -> Zones {
         let mut ids = Ids::new("zone");
         let mut zones: Vec<Zone> = specs.iter().map(|spec| zone(spec, &mut ids, loader)).collect();
         zones.sort_by(|a, b| a.bounds.volume().total_cmp(&b.bounds.volume()));
-        Zones(zones)
+        // The tree sums areas, which must stay finite for a zone that stands for "everywhere".
+        let near = |corner: Vec3| corner.clamp(Vec3::splat(-1e12), Vec3::splat(1e12));
+        let boxes =
+            zones.iter().map(|zone| Aabb::from_points([zone.bounds.mins, zone.bounds.maxs].map(near)));
+        Zones { tree: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()), list: zones }
+    }
+
+    /// What `pick` finds in the smallest of the zones around `point` in which it finds anything.
+    fn innermost(&self, point: Vec3, pick: impl Fn(&Zone) -> Option<f64>) -> Option<f64> {
+        let spot = Aabb::new(point, point);
+        let found =
+            self.tree.intersect_aabb(&spot).filter_map(|at| Some((at, pick(&self.list[at as usize])?)));
+        found.min_by_key(|(at, _)| *at).map(|(_, value)| value)
     }
 
     /// Gives a body that says nothing of its mass that of the zone in which it starts.
     pub(super) fn weigh(&self, body: &mut Body, keys: &BodyKeys) {
-        let mut around = self.0.iter().filter(|zone| zone.bounds.contains_local_point(body.pose.translation));
-        if let Some(mass) = around.find_map(|zone| zone.part_mass).filter(|_| !keys.has_own_mass(body)) {
+        let mass = self.innermost(body.pose.translation, |zone| zone.part_mass);
+        if let Some(mass) = mass.filter(|_| !keys.has_own_mass(body)) {
             body.form.mass =
                 twinstep_mech::Mass { mass, ..body.form.mass.scaled(mass / body.form.mass.mass) };
         }
     }
 
     pub(super) fn draw(&self, view: &mut View) {
-        for Zone { id, bounds, fields, .. } in &self.0 {
+        for Zone { id, bounds, fields, .. } in &self.list {
             let fields: Vec<String> = fields.iter().map(|(name, value)| format!("{name} {value}")).collect();
             let piece = Piece::zone(bounds.mins.to_array(), bounds.maxs.to_array(), "#b48cff");
             view.add(Thing::new(id, &format!("zone: {}", fields.join(", ")), vec![piece]));
@@ -72,11 +87,9 @@ impl Zones {
 
     /// `name` is in any letter case.
     pub fn field(&self, name: &str, point: Vec3) -> Option<f64> {
-        let around = self.0.iter().filter(|zone| zone.bounds.contains_local_point(point));
-        around
-            .flat_map(|zone| &zone.fields)
-            .find(|field| field.0.eq_ignore_ascii_case(name))
-            .map(|field| field.1)
+        self.innermost(point, |zone| {
+            Some(zone.fields.iter().find(|field| field.0.eq_ignore_ascii_case(name))?.1)
+        })
     }
 }
 

@@ -81,7 +81,7 @@ impl Encoder {
                 match self.level(state.count, channel) {
                     true if self.is_open_collector => Drive::default(),
                     true => Drive::source(volts, OUTPUT_OHMS),
-                    false => Drive { down: 1.0 / OUTPUT_OHMS, ..Drive::default() },
+                    false => Drive::sink(OUTPUT_OHMS),
                 },
             );
         }

@@ -78,7 +78,7 @@ impl State {
     }
 
     pub fn release(&mut self, model: &Model, slot: Slot) {
-        if let Some(hidden) = self.forces.shift_remove(&slot).and_then(|force| force.hidden) {
+        if let Some(hidden) = self.forces.swap_remove(&slot).and_then(|force| force.hidden) {
             self.store(model, slot, &hidden);
         }
     }

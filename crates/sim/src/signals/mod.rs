@@ -16,7 +16,7 @@ use twinstep_base::Kind;
 pub(crate) use self::access::Force;
 pub(crate) use self::domain::{Domain, Offer};
 pub(crate) use self::operand::{Operand, OperandSpec, is_constant};
-pub(crate) use self::requests::{Need, Requests};
+pub(crate) use self::requests::{Assignment, Need, Requests};
 pub(crate) use self::wiring::{Port, Wiring};
 use crate::{electronics, mechanics, process};
 

@@ -34,6 +34,14 @@ impl Need {
     }
 }
 
+/// What an input sets or forces.
+pub(crate) struct Assignment<'a> {
+    pub name: &'a Spanned<String>,
+    pub value: &'a Spanned<Written>,
+    /// False in a test that is left out of this load. It still counts as a writer, but makes no tag.
+    pub is_built: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Requests(Vec<(Spanned<String>, Need)>);
 
@@ -47,12 +55,7 @@ impl Loader {
 
 impl Requests {
     /// Makes a tag of each name that nothing declares. `set` is what the scene's inputs assign.
-    pub fn resolve(
-        self,
-        model: &Model,
-        set: &[(&Spanned<String>, &Spanned<Written>)],
-        loader: &mut Loader,
-    ) -> Wiring {
+    pub fn resolve(self, model: &Model, set: &[Assignment], loader: &mut Loader) -> Wiring {
         let declared: Vec<_> = self.0.iter().map(|(name, _)| model.declared(name)).collect();
         let mut wiring = Wiring::default();
         // Without a PLC, a tag may be any name that a program could have declared, such as `GVL.start`.
@@ -63,8 +66,8 @@ impl Requests {
                 wiring.tags.entry(name.to_lowercase()).or_insert_with(|| Tag::new(name)).note(*need);
             }
         }
-        for (name, value) in set {
-            if matches!(model.declared(name), Err(None)) && is_identifier(name) {
+        for &Assignment { name, value, is_built } in set {
+            if is_built && matches!(model.declared(name), Err(None)) && is_identifier(name) {
                 wiring.tags.entry(name.to_lowercase()).or_insert_with(|| Tag::new(name));
             }
             if let Some(tag) = wiring.tags.get_mut(&name.to_lowercase()) {

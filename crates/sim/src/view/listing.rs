@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::Model;
+use crate::load::has_extension;
 
 /// More than anyone picks from, and a bound on blocks that nest.
 const MAX_INSTANCES: usize = 64;
@@ -67,10 +68,14 @@ type Declarations<'a> = IndexMap<String, Vec<(Option<&'a Scope<'a>>, &'a str)>>;
 pub(super) fn listings(model: &Model) -> Vec<Listing> {
     let sources = model.sources();
     let files: Vec<_> = model.source_files().collect();
-    let is_code = |path: &std::path::Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("st"));
+
     let words: Vec<_> = files
         .iter()
-        .map(|(file, path)| if is_code(path) { words(sources.text(*file)) } else { vec![] })
+        .map(
+            |(file, path)| {
+                if has_extension(path, &["st", "iecst"]) { words(sources.text(*file)) } else { vec![] }
+            },
+        )
         .collect();
     let scopes: Vec<_> = words.iter().map(|words| scopes(words)).collect();
     let declarations = declarations(scopes.iter().flatten());

@@ -57,7 +57,7 @@ impl Drive {
 
 impl Drives {
     fn imposed_in(&self, mechanism: usize) -> impl Iterator<Item = &Drive> {
-        self.list.iter().filter(move |drive| drive.mechanism == mechanism && drive.is_imposed())
+        self.of_mechanism(mechanism).filter(|drive| drive.is_imposed())
     }
 
     /// Each imposed drive must have a freedom of its own, or the efforts could be shared in any way.

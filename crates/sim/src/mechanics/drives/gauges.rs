@@ -120,7 +120,7 @@ impl<'a> Gauges<'a> {
             let terms =
                 || mechanism.couplings.iter().flat_map(|&index| &self.model.engine.couplings[index].terms);
             let is_tied = |other: &&Drive| has_loop || terms().any(|term| term.0 == other.joint);
-            let others = self.drives().iter().filter(|other| other.mechanism == own.mechanism);
+            let others = self.model.drives.of_mechanism(own.mechanism);
             others.filter(is_tied).for_each(|other| _ = posed.drive(other.joint, 0.0));
         });
         let mut moving: Vec<_> = mechanism.bodies.iter().copied().zip(motions).collect();

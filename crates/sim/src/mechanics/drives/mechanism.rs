@@ -26,6 +26,8 @@ pub(super) struct Mechanism {
     pub bodies: Vec<BodyId>,
     members: Vec<Member>,
     pub couplings: Vec<usize>,
+    /// Those that move it, by their places in the list of all.
+    pub drives: Vec<usize>,
     columns: usize,
     /// The shortest link. Slides are counted in it, so that they compare with turns.
     pub length: f64,

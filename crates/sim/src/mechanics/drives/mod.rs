@@ -115,7 +115,7 @@ impl Drives {
     pub fn survey(&mut self, engine: &twinstep_mech::Model, joints: &[Joint], loader: &mut Loader) {
         let graph = Graph::new(engine);
         let mut mechanism_of = vec![None; joints.len()];
-        for drive in &mut self.list {
+        for (index, drive) in self.list.iter_mut().enumerate() {
             if mechanism_of[drive.joint.index()].is_none() {
                 let mechanism = graph.mechanism_of(drive.joint);
                 mechanism
@@ -125,6 +125,7 @@ impl Drives {
                 self.mechanisms.push(mechanism);
             }
             drive.mechanism = mechanism_of[drive.joint.index()].unwrap_or_default();
+            self.mechanisms[drive.mechanism].drives.push(index);
             drive.carried = graph.carried_by(drive.joint);
         }
         for ((id, joint), mechanism) in (0..).map(JointId).zip(joints).zip(mechanism_of) {
@@ -150,6 +151,10 @@ impl Drives {
         self.list.iter().map(state).collect()
     }
 
+    fn of_mechanism(&self, mechanism: usize) -> impl Iterator<Item = &Drive> {
+        self.mechanisms[mechanism].drives.iter().map(|&drive| &self.list[drive])
+    }
+
     /// Each axis that a drive follows, and the position that it starts at.
     pub fn axes(&self) -> impl Iterator<Item = (usize, f64)> {
         self.list.iter().filter_map(|drive| match drive.source {
@@ -170,8 +175,10 @@ impl Drives {
             jump = Jump { from: last.from, to: last.to.max(jump.to), ..jump };
         }
         (own.last_jump, own.first_step) = (Some(jump), own.first_step.or(jump.is_step.then_some(jump)));
-        let jolted = self.list.iter().zip(states).filter(|(drive, _)| drive.mechanism == mechanism);
-        jolted.for_each(|(_, state)| state.running.skip_jump(jump.to));
+        self.mechanisms[mechanism]
+            .drives
+            .iter()
+            .for_each(|&jolted| states[jolted].running.skip_jump(jump.to));
     }
 
     pub fn warnings(&self, model: &Model, states: &[DriveState]) -> Vec<String> {

@@ -204,28 +204,25 @@ impl Fields {
 }
 
 impl super::Model {
-    fn all_fields(&self) -> impl Iterator<Item = &Fields> {
-        self.sources
-            .iter()
-            .flat_map(|source| &source.mix.types)
-            .map(|kind| &kind.fields)
-            .chain(self.fields.values())
-    }
-
-    /// What a field's values are, over all parts.
-    pub fn field_kind(&self, name: &str) -> Option<Kind> {
-        let given = self.all_fields().filter_map(|fields| fields.0.get(name)).map(Field::kind).reduce(wider);
-        given.or(BUILT_IN.into_iter().find(|(known, _)| *known == name).map(|(_, kind)| kind))
+    pub(super) fn gather_field_kinds(&self) -> IndexMap<String, Kind> {
+        let of_sources = self.sources.iter().flat_map(|source| &source.mix.types).map(|kind| &kind.fields);
+        let mut kinds = IndexMap::new();
+        for (name, field) in of_sources.chain(self.fields.values()).flat_map(|fields| &fields.0) {
+            let kind = kinds.entry(name.clone()).or_insert(Kind::Bool);
+            *kind = wider(*kind, field.kind());
+        }
+        BUILT_IN.into_iter().for_each(|(name, kind)| _ = kinds.entry(name.to_owned()).or_insert(kind));
+        kinds
     }
 
     /// The name in lower case, and the kind. Reports a field that no part has.
     pub fn find_field(&self, name: &Id, loader: &mut Loader) -> Option<(String, Kind)> {
-        let kind = self.field_kind(&name.to_lowercase());
+        let kind = self.field_kinds.get(&name.to_lowercase()).copied();
         if kind.is_none() {
-            let given = self.all_fields().flat_map(|fields| fields.0.keys()).map(String::as_str);
-            let known: indexmap::IndexSet<&str> = given.chain(BUILT_IN.map(|(name, _)| name)).collect();
             let problem = Diagnostic::error(format!("no part has a field named `{name}`")).at(name.span);
-            loader.report(problem.help("add it to the `fields` of a source").suggest(name, known));
+            loader.report(
+                problem.help("add it to the `fields` of a source").suggest(name, self.field_kinds.keys()),
+            );
         }
         Some((name.to_lowercase(), kind?))
     }

@@ -154,9 +154,12 @@ impl Mix {
 impl Model {
     /// The body that a collider with this label belongs to, as it was written.
     pub(crate) fn labelled(&self, label: u32) -> Option<&Body> {
-        let mut types = self.flow.sources.iter().flat_map(|source| &source.mix.types);
-        self.bodies
-            .get(label as usize)
-            .or_else(|| Some(&types.find(|kind| MADE | kind.start.form.0 == label)?.body))
+        self.bodies.get(label as usize).or_else(|| {
+            // Forms are numbered in the order of the sources.
+            let (sources, label_of) = (&self.flow.sources, |kind: &PartType| MADE | kind.start.form.0);
+            let source =
+                sources.partition_point(|source| source.mix.types.iter().all(|kind| label_of(kind) < label));
+            Some(&sources.get(source)?.mix.types.iter().find(|kind| label_of(kind) == label)?.body)
+        })
     }
 }

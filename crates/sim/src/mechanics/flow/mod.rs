@@ -54,10 +54,14 @@ pub(super) struct Spec {
 pub(crate) struct Model {
     conveyors: Vec<Conveyor>,
     sources: Vec<Source>,
+    /// Their places, which the process asks for before they are built.
+    source_ids: IndexMap<String, u32>,
     sinks: Vec<Sink>,
     grippers: Vec<Gripper>,
     /// Of those of the scene's own bodies that have any.
     fields: IndexMap<BodyRef, Fields>,
+    /// What the values of each field are, over all parts, by its name in lower case.
+    field_kinds: IndexMap<String, twinstep_base::Kind>,
     /// What has signals here, by its name in lower case. A tag may be named as a body is.
     named: IndexMap<String, Vec<Item>>,
     /// The box around all that stands in the scene, if parts can fall out of it.
@@ -84,7 +88,8 @@ pub(crate) struct Scratch {
 
 impl Builder {
     /// Belts are bodies, so they are added before anything is welded.
-    pub(super) fn add_conveyors(&mut self, spec: &Spec, loader: &mut Loader) {
+    pub(super) fn start_flow(&mut self, spec: &Spec, loader: &mut Loader) {
+        self.flow.source_ids = spec.sources.iter().map(|source| source.id.value.clone()).zip(0..).collect();
         self.flow.conveyors =
             spec.conveyors.iter().filter_map(|spec| self.add_conveyor(spec, loader)).collect();
     }
@@ -95,7 +100,11 @@ impl Builder {
             let fields = Fields::new(&body.id, &body.fields, loader);
             self.flow.fields.extend(self.find_body(&body.id, loader).map(|body| (body, fields)));
         }
-        spec.sources.iter().for_each(|source| self.add_source(source, !spec.sinks.is_empty(), loader));
+        if spec.sinks.is_empty() {
+            source::check_counts(&spec.sources, loader);
+        }
+        spec.sources.iter().for_each(|source| self.add_source(source, loader));
+        self.flow.field_kinds = self.flow.gather_field_kinds();
         spec.sinks.iter().for_each(|sink| self.add_sink(sink, loader));
         spec.grippers.iter().for_each(|gripper| self.add_gripper(gripper, loader));
         if physics.engine.is_some_and(|engine| engine.value == Engine::Transport) {

@@ -9,6 +9,7 @@ use twinstep_base::Time;
 use twinstep_mech::parry::bounding_volume::BoundingVolume;
 use twinstep_mech::{Aabb, BodyId, BodyKind, Form, FormId, Pose, Spatial, Vec3};
 
+use crate::mechanics::bodies::is_free;
 use crate::mechanics::{BodyRef, Model, Placement, State};
 
 /// A part that is this far below everything else has left the world.
@@ -55,10 +56,10 @@ impl Parts {
         let mut slots = vec![None; model.engine.starts.len()];
         for (index, body) in model.bodies.iter().enumerate().rev() {
             let form = model.engine.starts[body.engine.index()].form;
-            let def = &model.engine.form(form).def;
+
             let is_carried =
                 model.flow.transport.as_ref().is_some_and(|transport| transport.carries(body.engine));
-            if is_carried || (def.kind == BodyKind::Dynamic && !def.ignores_fixed) {
+            if is_carried || is_free(&model.engine.form(form).def) {
                 let identity = Identity::Scene(BodyRef(index as u32));
                 slots[body.engine.index()] =
                     Some(Part { identity, form, body: Some(body.engine), born: Time::ZERO });

@@ -199,7 +199,7 @@ impl Model {
         listed(Item::Part { source, serial }).or_else(|| {
             let (field, name) =
                 (0..).zip(self.fields_of(source)).find(|(_, known)| known.eq_ignore_ascii_case(name))?;
-            let kind = self.flow.field_kind(name).filter(|kind| *kind != Kind::Text)?;
+            let kind = *self.flow.field_kinds.get(name).filter(|kind| **kind != Kind::Text)?;
             Some(offer(Probe::Field { source, serial, field }, kind, false))
         })
     }

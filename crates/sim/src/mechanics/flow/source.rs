@@ -62,16 +62,15 @@ pub(super) struct Feed {
 impl Builder {
     /// Reports an id that is no source's.
     pub fn find_source(&self, id: &Id, loader: &mut Loader) -> Option<u32> {
-        let ids = || self.spec.flow.sources.iter().map(|source| source.id.as_str());
-        let found = ids().position(|known| known == id.value);
-        if found.is_none() {
-            loader
-                .report(Diagnostic::error(format!("no source named `{id}`")).at(id.span).suggest(id, ids()));
+        let found = self.flow.source_ids.get(&id.value).copied();
+        if found.is_none() && !loader.is_flooded() {
+            let problem = Diagnostic::error(format!("no source named `{id}`")).at(id.span);
+            loader.report(problem.suggest(id, self.flow.source_ids.keys()));
         }
-        found.map(|index| index as u32)
+        found
     }
 
-    pub(super) fn add_source(&mut self, spec: &SourceSpec, has_sinks: bool, loader: &mut Loader) {
+    pub(super) fn add_source(&mut self, spec: &SourceSpec, loader: &mut Loader) {
         let (id, every) = (&spec.id, spec.every.map(|every| every.0.0));
         self.ids.declare(id, mechanics::Item::Flow(Item::Source(self.flow.sources.len() as u32)), loader);
         if let Some(every) = spec.every.filter(|every| every.0.0 < self.step) {
@@ -81,12 +80,7 @@ impl Builder {
                 problem.at(every.span).help(format!("use {} or more, or a shorter `step_dt_ms`", self.step)),
             );
         }
-        let before = self.flow.sources.iter().filter_map(|source| source.count).fold(0, u64::saturating_add);
-        let passes_limit = |count: &Spanned<u64>| before.saturating_add(count.value) > MAX_PARTS as u64;
-        if let Some(count) = spec.count.filter(|count| !has_sinks && passes_limit(count)) {
-            loader
-                .report(Diagnostic::error(too_many(id)).at(count.span).help("lower `count`, or add a sink"));
-        }
+
         let mix = self.mix(id, &spec.parts, loader);
         let colliders = mix.types.iter().flat_map(|kind| kind.body.colliders(kind.body.pose, 0));
         let outlet = Region::around(colliders.map(|collider| collider.bounds()));
@@ -99,6 +93,18 @@ impl Builder {
             every,
             on,
         });
+    }
+}
+
+/// With no sink, all parts that are made stay.
+pub(super) fn check_counts(specs: &[SourceSpec], loader: &mut Loader) {
+    let mut total: u64 = 0;
+    for (id, count) in specs.iter().filter_map(|spec| Some((&spec.id, spec.count?))) {
+        total = total.saturating_add(count.value);
+        if total > MAX_PARTS as u64 {
+            return loader
+                .report(Diagnostic::error(too_many(id)).at(count.span).help("lower `count`, or add a sink"));
+        }
     }
 }
 

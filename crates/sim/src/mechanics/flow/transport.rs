@@ -9,6 +9,7 @@ use twinstep_transport::{self as line, Block, Course};
 
 use super::parts::Moving;
 use crate::load::Loader;
+use crate::mechanics::bodies::is_free;
 use crate::mechanics::{BodyRef, Builder, Model, Spec, State};
 
 pub(super) struct Transport {
@@ -36,11 +37,8 @@ impl Builder {
             let problem = Diagnostic::error(format!("`{id}`: the transport engine does not support {what}"));
             loader.report(problem.at(id.span).help("use `engine: rigid`"));
         }
-        let is_free = |start: &Start| {
-            let form = &self.engine.forms[start.form.index()];
-            form.kind == BodyKind::Dynamic && !form.ignores_fixed
-        };
-        let mut is_carried: Vec<bool> = self.engine.starts.iter().map(is_free).collect();
+        let forms = self.engine.starts.iter().map(|start| &self.engine.forms[start.form.index()]);
+        let mut is_carried: Vec<bool> = forms.map(is_free).collect();
         for joint in &self.engine.joints {
             std::iter::once(joint.body).chain(joint.body2).for_each(|body| is_carried[body.index()] = false);
         }

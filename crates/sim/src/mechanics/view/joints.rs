@@ -19,20 +19,18 @@ pub(super) fn draw(model: &Model, things: &[Option<usize>], view: &mut View) {
             draw_joint(model, id, things[joint.body.index()], view);
         }
     }
-    let names: Vec<_> = model.ids.iter().filter(|(_, item)| matches!(item, Item::Gear(_))).collect();
+    let gear =
+        |(name, item): (_, &Item)| if let Item::Gear(id) = item { Some((id.index(), name)) } else { None };
+    let names: indexmap::IndexMap<usize, &str> = model.ids.iter().filter_map(gear).collect();
     for (index, coupling) in model.engine.couplings.iter().enumerate() {
-        let name = names.iter().find(|(_, item)| matches!(item, Item::Gear(id) if id.index() == index));
+        let name = names.get(&index).map_or(format!("gear {}", index + 1), |&name| name.into());
         let ends = coupling.terms.iter().take(2).map(|(joint, _)| &model.joints[joint.index()]);
         let ends: Vec<_> = ends.map(|joint| Point::on(model, Some(joint.body), joint.def.anchor)).collect();
         let line = view.array(move |model, state, put| {
             ends.iter().for_each(|end| put(&end.now(&model.mechanics, &state.mechanics).to_array()));
         });
         let line = Piece::new(Shape::live(Primitive::Lines, line, vec![]), SOUND).look(Look::Marker);
-        view.add(Thing::new(
-            &name.map_or(format!("gear {}", index + 1), |(id, _)| (*id).into()),
-            "gear",
-            vec![line],
-        ));
+        view.add(Thing::new(&name, "gear", vec![line]));
     }
 }
 

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use twinstep_base::math;
 use twinstep_mech::{BodyKind, Pose, Shape as Solid, Vec3};
 
+use crate::mechanics::bodies::is_free;
 use crate::mechanics::{Body, Look};
 use crate::view::{self, Mesh, Piece, Shape, View};
 
@@ -38,7 +39,7 @@ impl Palette {
     pub fn pieces(&mut self, body: &Body, view: &mut View) -> Vec<Piece> {
         let usual = match body.form.kind {
             BodyKind::Static => STATIC,
-            BodyKind::Dynamic if !body.form.ignores_fixed => FREE[self.taken % FREE.len()],
+            _ if is_free(&body.form) => FREE[self.taken % FREE.len()],
             _ => DRIVEN,
         };
         self.taken += usize::from(FREE.contains(&usual));

@@ -25,7 +25,9 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
     let moving: Vec<(BodyRef, usize)> = (0..)
         .map(BodyRef)
         .zip(&things)
-        .filter_map(|(body, thing)| Some((body, thing.filter(|_| kind(own, body) != BodyKind::Static)?)))
+        .filter_map(|(body, thing)| {
+            Some((body, thing.filter(|_| own.form_of(body).def.kind != BodyKind::Static)?))
+        })
         .collect();
     view.placements(move |model, state, placements| {
         for &(body, thing) in
@@ -38,11 +40,6 @@ pub(crate) fn draw(model: &crate::Model, view: &mut View) {
     joints::draw(own, &things, view);
     gizmos::draw(model, view);
     own.zones.draw(view);
-}
-
-/// Of the rigid body that it is a part of.
-pub(super) fn kind(model: &Model, body: BodyRef) -> BodyKind {
-    model.engine.form(model.engine.starts[model.body(body).engine.index()].form).def.kind
 }
 
 /// The radius of a ball about as large as the body, for sizing what is drawn on it.
@@ -59,7 +56,7 @@ fn draw_body(
     palette: &mut Palette,
     view: &mut View,
 ) -> usize {
-    let (body, kind) = (model.body(at), kind(model, at));
+    let (body, kind) = (model.body(at), model.form_of(at).def.kind);
     let name = match kind {
         _ if belt.is_some() => "conveyor",
         _ if body.form.ignores_fixed => "actuator",
