@@ -3,6 +3,7 @@
 use twinstep_base::Time;
 use twinstep_circuit::{self as circuit, Meter, Probe, Reading, Response, Winding};
 
+use super::alarms::Alarms;
 use super::pins::{self, Connection};
 use super::{Drive, Lamp, Model, Mount, Pin};
 
@@ -16,7 +17,7 @@ pub(crate) struct Io<'a> {
     pub(super) pins: &'a mut pins::State,
     pub(super) candelas: &'a mut [f64],
     pub(super) part: usize,
-    pub(super) alarm: &'a mut Time,
+    pub(super) alarms: &'a mut Alarms,
     pub(super) warnings: &'a mut Vec<(usize, Time, String)>,
 }
 
@@ -45,7 +46,7 @@ impl Io<'_> {
 
     /// Replaces the time at which [`Part::wake`](crate::parts::Part::wake) is called next.
     pub fn wake_at(&mut self, time: Time) {
-        *self.alarm = time;
+        self.alarms.set(self.part, time);
     }
 
     pub fn drive(&mut self, pin: Pin, drive: Drive) {

@@ -1,5 +1,6 @@
 //! The circuit and the parts in a scene: `circuit:` and `parts:`.
 
+mod alarms;
 mod boards;
 mod build;
 mod easel;
@@ -68,8 +69,7 @@ pub(crate) struct State {
     pins: pins::State,
     /// The intensity of each lamp.
     pub candelas: Vec<f64>,
-    /// When each part wakes next.
-    alarms: Vec<Time>,
+    alarms: alarms::Alarms,
     /// Each with the part that gave it.
     warnings: Vec<(usize, Time, String)>,
     has_started: bool,
@@ -136,7 +136,7 @@ impl State {
             circuit: twinstep_circuit::State::new(&model.circuit),
             pins: pins::State::new(&model.pins),
             candelas: vec![0.0; model.fixings.lamps.len()],
-            alarms: vec![Time::NEVER; model.parts.len()],
+            alarms: alarms::Alarms::new(model.parts.len()),
             warnings: vec![],
             has_started: false,
         })

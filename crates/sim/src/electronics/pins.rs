@@ -3,6 +3,8 @@
 //! A net that only pins touch is a wire: its voltage is the mean of what drives it, weighted by conductance, and
 //! changes at once. On any other net a pin is a port and a comparator of the circuit. A part cannot tell which.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 use twinstep_circuit::{self as circuit, Comparator, Label, Net, Port};
 
@@ -72,7 +74,8 @@ pub(super) struct State {
     pub levels: Vec<bool>,
     pub wire_volts: Vec<f64>,
     /// The wires whose pins have yet to hear of a change.
-    pub stirred: Vec<usize>,
+    pub stirred: VecDeque<usize>,
+    pub is_stirred: Vec<bool>,
     /// Whether anything samples this tick more finely. It changes no result.
     #[serde(skip)]
     pub are_followed: bool,
@@ -84,7 +87,8 @@ impl State {
             drives: vec![Drive::default(); pins.all.len()],
             levels: vec![false; pins.all.len()],
             wire_volts: vec![0.0; pins.wires.len()],
-            stirred: vec![],
+            stirred: VecDeque::new(),
+            is_stirred: vec![false; pins.wires.len()],
             are_followed: false,
         }
     }
@@ -147,8 +151,8 @@ impl Pins {
                 };
                 let (amperes, siemens) = drives.fold((0.0, 0.0), sum);
                 state.wire_volts[wire] = if siemens > 0.0 { amperes / siemens } else { 0.0 };
-                if !state.stirred.contains(&wire) {
-                    state.stirred.push(wire);
+                if !std::mem::replace(&mut state.is_stirred[wire], true) {
+                    state.stirred.push_back(wire);
                 }
             }
         }

@@ -16,7 +16,7 @@ const STARTING_ROUNDS: usize = 8;
 macro_rules! call {
     ($model:expr, $state:expr, $index:expr, $method:ident $(, $argument:expr)*) => {{
         let (State { parts, circuit, pins, candelas, alarms, warnings, .. }, placed) = (&mut *$state, &$model.parts[$index]);
-        let io = &mut Io { circuit, model: $model, pins, candelas, part: $index, alarm: &mut alarms[$index], warnings };
+        let io = &mut Io { circuit, model: $model, pins, candelas, part: $index, alarms, warnings };
         dispatch!(&placed.part, &mut parts[$index], |part, state| part.$method(state, io $(, $argument)*))
             .map_err(|fault| placed.blame(fault))
     }};
@@ -130,17 +130,15 @@ impl Model {
                 events = 0;
                 self.run_circuit(next, state, scratch)?;
             }
-            let now = state.circuit.now();
-            for part in 0..self.parts.len() {
-                if state.alarms[part] <= now && now < end {
-                    state.alarms[part] = Time::NEVER;
-                    call!(self, state, part, wake)?;
-                    events += 1;
-                    if events > MOST_EVENTS_AT_ONCE {
-                        return Err(
-                            self.parts[part].blame(Fault::new("it keeps waking without letting time pass"))
-                        );
-                    }
+            let (now, mut first) = (state.circuit.now(), 0);
+            while let Some(part) = state.alarms.next_due(first, now).filter(|_| now < end) {
+                state.alarms.set(part, Time::NEVER);
+                call!(self, state, part, wake)?;
+                (first, events) = (part + 1, events + 1);
+                if events > MOST_EVENTS_AT_ONCE {
+                    return Err(
+                        self.parts[part].blame(Fault::new("it keeps waking without letting time pass"))
+                    );
                 }
             }
         }
@@ -149,15 +147,16 @@ impl Model {
 
     /// Lets the processors run as far as nothing that is known can disturb them.
     fn next_event(&self, end: Time, state: &mut State) -> Result<Time, Fault> {
-        self.processors.iter().for_each(|&part| state.alarms[part] = Time::NEVER);
+        self.processors.iter().for_each(|&part| state.alarms.set(part, Time::NEVER));
         let now = state.circuit.now();
-        let mut next = state.alarms.iter().copied().fold(end, Time::min).max(now);
+        let mut next = state.alarms.earliest().min(end).max(now);
         for &index in &self.processors {
             let placed = &self.parts[index];
             let wanted = dispatch!(&placed.part, &mut state.parts[index], |part, state| part
                 .run_ahead(state, now, next));
-            state.alarms[index] = wanted.map_err(|fault| placed.blame(fault))?.unwrap_or(Time::NEVER);
-            next = next.min(state.alarms[index]).max(now);
+            let alarm = wanted.map_err(|fault| placed.blame(fault))?.unwrap_or(Time::NEVER);
+            state.alarms.set(index, alarm);
+            next = next.min(alarm).max(now);
         }
         Ok(next)
     }
@@ -205,8 +204,8 @@ impl Model {
     /// Tells the pins on each wire that has changed, and those on the wires that they change in turn.
     fn spread_edges(&self, state: &mut State) -> Result<(), Fault> {
         let mut next = 0;
-        while let Some(&wire) = state.pins.stirred.first() {
-            state.pins.stirred.remove(0);
+        while let Some(wire) = state.pins.stirred.pop_front() {
+            state.pins.is_stirred[wire] = false;
             let (name, pins) = &self.pins.wires[wire];
             for &pin in pins {
                 if let Some([low, high]) = self.pins.all[pin.0].2 {
