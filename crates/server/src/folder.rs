@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use axum::http::StatusCode;
-use twinstep_sim::extension;
+use twinstep_sim::has_extension;
 use twinstep_sim::trace::AtomicFile;
 
 use crate::error::ApiError;
@@ -38,7 +38,7 @@ pub fn inside(folder: &Path, path: &Path) -> Result<PathBuf, ApiError> {
 
 /// Refuses a file that no scene could be made of.
 pub fn check_kind(path: &Path) -> Result<(), ApiError> {
-    if EXTENSIONS.contains(&&*extension(path)) {
+    if has_extension(path, &EXTENSIONS) {
         return Ok(());
     }
     let name = path.file_name().unwrap_or_default().display();

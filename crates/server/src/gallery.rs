@@ -104,6 +104,6 @@ fn looks_like_a_scene(path: &Path) -> bool {
         let mut bytes = vec![];
         io::copy(&mut io::Read::take(fs::File::open(path)?, ENOUGH), &mut bytes).map(|_| bytes)
     };
-    matches!(&*twinstep_sim::extension(path), "yaml" | "yml")
+    twinstep_sim::is_yaml(path)
         && start().is_ok_and(|bytes| String::from_utf8_lossy(&bytes).lines().any(is_section))
 }

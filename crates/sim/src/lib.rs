@@ -47,7 +47,7 @@ mod yaml;
 pub use electronics::Command as ElectronicsCommand;
 pub use inputs::{Change, Input};
 pub use json::{from_json, to_json};
-pub use load::{LoadError, Options, extension, is_scene_file};
+pub use load::{LoadError, Options, extension, has_extension, is_scene_file, is_yaml};
 pub use mechanics::Command as MechanicsCommand;
 pub use model::Model;
 pub use plc::ProgramCache;

@@ -79,8 +79,7 @@ fn description(example: &'static Dir) -> &'static str {
 
 /// A part that a user writes is YAML too, but has no tests.
 fn is_scene(file: &File) -> bool {
-    file.path().extension().is_some_and(|extension| extension == "yaml")
-        && file.contents_utf8().is_some_and(|text| text.contains("\ntests:"))
+    twinstep_sim::is_yaml(file.path()) && file.contents_utf8().is_some_and(|text| text.contains("\ntests:"))
 }
 
 fn files<'a>(dir: &'a Dir<'a>) -> Vec<&'a File<'a>> {

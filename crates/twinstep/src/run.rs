@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use twinstep_sim::recording::Tape;
 use twinstep_sim::trace::{self, Column, Ending, Recorder, TraceWriter};
-use twinstep_sim::{Diagnostic, Model, Simulation, Stopped, Time};
+use twinstep_sim::{Diagnostic, Model, Simulation, Stopped, Time, has_extension};
 
 use crate::console::Console;
-use crate::scene_args::{SceneArgs, has_extension};
+use crate::scene_args::SceneArgs;
 use crate::summary::Summary;
 use crate::terminal::{self, cannot_write, refuse};
 use crate::{Exit, progress};
@@ -140,7 +140,7 @@ fn columns(args: &Args, model: &Model) -> Result<Vec<Column>, Exit> {
 }
 
 fn writers(args: &Args, model: &Arc<Model>, columns: &[Column]) -> Result<Vec<Box<dyn TraceWriter>>, Exit> {
-    let writer = |path: &PathBuf| match has_extension(path, "html") {
+    let writer = |path: &PathBuf| match has_extension(path, &["html"]) {
         true => twinstep_server::replay::writer(
             path,
             model.clone(),

@@ -27,10 +27,6 @@ pub fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    twinstep_sim::extension(path) == extension
-}
-
 impl ParamArgs {
     pub fn options(&self) -> Options {
         Options { params: self.params.clone(), ..Options::default() }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use twinstep_sim::sizing::{Catalogue, NoFigures, Sizer, SizingOptions, SizingReport, Table, Window};
 use twinstep_sim::trace::AtomicFile;
-use twinstep_sim::{Diagnostic, Kind, Model, Simulation, Time};
+use twinstep_sim::{Diagnostic, Kind, Model, Simulation, Time, has_extension};
 
 use crate::run::faulted;
-use crate::scene_args::{SceneArgs, has_extension, refuse_scene};
+use crate::scene_args::{SceneArgs, refuse_scene};
 use crate::terminal::{self, cannot_write, printable, refuse, say};
 use crate::{Exit, progress};
 
@@ -53,7 +53,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
 pub fn size(args: &Args) -> Result<(), Exit> {
     let model = args.scene.load()?;
     let (options, mut warnings) = options(args, &model)?;
-    let draft = |path: &PathBuf| match has_extension(path, "html") || has_extension(path, "json") {
+    let draft = |path: &PathBuf| match has_extension(path, &["html", "json"]) {
         true => AtomicFile::create(path).map(drop).map_err(|error| cannot_write(path, &error)),
         false => {
             Err(refuse(Diagnostic::error(format!("cannot write `{}`: use .html or .json", path.display()))))
@@ -88,7 +88,7 @@ pub fn size(args: &Args) -> Result<(), Exit> {
     let json = || serde_json::to_string(&report).expect("a report is plain data");
     for path in &args.out {
         let title = args.scene.file.file_name().unwrap_or_default().to_string_lossy();
-        let text = if has_extension(path, "html") { report.html(&title) } else { Ok(json()) };
+        let text = if has_extension(path, &["html"]) { report.html(&title) } else { Ok(json()) };
         text.and_then(|text| AtomicFile::replace(path, text)).map_err(|error| cannot_write(path, &error))?;
     }
     if args.json { say!("{}", json()) } else { print(&report, &args.out) }?;
@@ -116,7 +116,7 @@ fn options(args: &Args, model: &Model) -> Result<(SizingOptions, Vec<String>), E
         window: Window { from, to, cycle: cycle.transpose()? },
         reserve: args.margin,
         catalogue: catalogue.map(Arc::new),
-        charts: args.out.iter().any(|path| has_extension(path, "html")),
+        charts: args.out.iter().any(|path| has_extension(path, &["html"])),
     };
     Ok((options, notes.unwrap_or_default()))
 }

@@ -10,9 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use twinstep_sim::sweep::{Plan, Sweep, Table, failure_map};
 use twinstep_sim::trace::AtomicFile;
-use twinstep_sim::{Diagnostic, Time};
+use twinstep_sim::{Diagnostic, Time, has_extension};
 
-use crate::scene_args::{has_extension, name_and_value, refuse_scene};
+use crate::scene_args::{name_and_value, refuse_scene};
 use crate::terminal::{cannot_write, count, printable, refuse, say};
 use crate::{Exit, progress};
 
@@ -71,9 +71,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn output(text: &str) -> Result<PathBuf, &'static str> {
-    Some(PathBuf::from(text))
-        .filter(|path| has_extension(path, "csv") || has_extension(path, "svg"))
-        .ok_or("use .csv or .svg")
+    Some(PathBuf::from(text)).filter(|path| has_extension(path, &["csv", "svg"])).ok_or("use .csv or .svg")
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Exit> {
@@ -183,7 +181,7 @@ impl Outputs {
         for path in &self.out {
             let write = || {
                 let mut file = AtomicFile::create(path)?;
-                if has_extension(path, "svg") {
+                if has_extension(path, &["svg"]) {
                     file.write_all(failure_map(table)?.as_bytes())
                 } else {
                     table.write(&mut file)

@@ -3,7 +3,7 @@
 //! Every read goes through here and is kept, so that a recording holds exactly what ran, and so that a
 //! scene loaded from a recording never touches the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -23,6 +23,24 @@ pub(crate) type Bundle = IndexMap<String, Arc<[u8]>>;
 /// In lower case, without its dot.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// `extensions` are in lower case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.contains(&extension(path).as_str())
+}
+
+/// Without `.` and `..`, so that two spellings of a path are equal.
+pub(crate) fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
 }
 
 impl Loader {
@@ -119,7 +137,7 @@ impl Loader {
     fn key(&self, path: &Path) -> String {
         let folder = self.scene_path.parent().unwrap_or(Path::new(""));
         let parts = path.strip_prefix(folder).unwrap_or(path).components();
-        let relative: PathBuf = parts.filter(|part| *part != std::path::Component::CurDir).collect();
+        let relative: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
         relative.to_string_lossy().replace('\\', "/")
     }
 }

@@ -30,6 +30,8 @@ pub(crate) struct Loader {
     pub tasks: Vec<(String, Time)>,
     /// Whether the scene has a circuit or parts.
     pub has_electronics: bool,
+    /// The files that a run replaces at its end.
+    pub kept_files: indexmap::IndexSet<PathBuf>,
     /// The path of the scene, for what names a file from outside any file.
     pub(super) scene_path: PathBuf,
     pub(super) source_paths: IndexMap<FileId, PathBuf>,
@@ -38,6 +40,8 @@ pub(crate) struct Loader {
     /// What has been read, or in a replay all that can be.
     pub(super) bundle: Bundle,
     pub(super) is_replay: bool,
+    /// The test whose own `params` the scene is being loaded with.
+    pub(super) only_test: Option<usize>,
 }
 
 impl Loader {
@@ -57,6 +61,11 @@ impl Loader {
     /// Whether further problems go unlisted, so that no time need be spent on their suggestions.
     pub fn is_flooded(&self) -> bool {
         self.problems.len() >= MAX_PROBLEMS
+    }
+
+    /// With one test's `params`, the others may name signals that do not exist.
+    pub fn builds_test(&self, index: usize) -> bool {
+        self.only_test.is_none_or(|only| only == index)
     }
 
     pub fn has_errors(&self) -> bool {

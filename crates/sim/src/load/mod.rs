@@ -10,14 +10,14 @@ use std::path::Path;
 
 use twinstep_base::{Diagnostic, Sources, Span, Time};
 
-pub use self::files::extension;
-pub(crate) use self::files::{Bundle, read_file};
+pub(crate) use self::files::{Bundle, read_file, tidied};
+pub use self::files::{extension, has_extension};
 pub(crate) use self::ids::Ids;
 pub(crate) use self::include::IncludeSpec;
 pub(crate) use self::loader::Loader;
-pub use self::stand_in::is_scene_file;
-pub(crate) use self::stand_in::is_yaml;
+pub use self::stand_in::{is_scene_file, is_yaml};
 use crate::scene::Scene;
+use crate::signals::Assignment;
 use crate::signals::{Domain, Wiring};
 use crate::yaml::{self, Content, Node, Params, Spanned};
 use crate::{Model, electronics, inputs, links, mechanics, motion, plc, process, testing};
@@ -76,21 +76,25 @@ impl Model {
     }
 }
 
-/// `test_params`, from an earlier load with the same `options`, override the others. With
-/// `recorded`, the files come from there alone.
+/// `test` is the number of a test and its `params`, from an earlier load with the same `options`. They override the
+/// others, and that test alone is built. With `recorded`, the files come from there alone.
 pub(crate) fn load(
     path: &Path,
     options: &Options,
-    test_params: Option<&Node>,
+    test: Option<(usize, &Node)>,
     recorded: Option<Bundle>,
 ) -> Result<Model, LoadError> {
-    let mut loader =
-        Loader { is_replay: recorded.is_some(), bundle: recorded.unwrap_or_default(), ..Loader::default() };
+    let mut loader = Loader {
+        is_replay: recorded.is_some(),
+        bundle: recorded.unwrap_or_default(),
+        only_test: test.map(|(index, _)| index),
+        ..Loader::default()
+    };
     let overrides = overrides(options, &mut loader);
     let scene = stand_in::open(path, &mut loader).and_then(|file| {
         let mut root = yaml::parse(&loader.sources, file, &mut loader.problems)?;
         // The files so far are added in the same order on every load, so a test's spans hold here too.
-        let own = test_params.map_or(&[][..], Node::entries);
+        let own = test.map_or(&[][..], |(_, params)| params.entries());
         loader.params = Params::names(&root);
         let failed = Params::apply(&mut root, &[&overrides, own].concat(), &mut loader.problems);
         loader.reader.excuse(failed);
@@ -131,7 +135,7 @@ fn build(mut scene: Scene, path: &Path, options: &Options, mut loader: Loader) -
     loader.tasks = plc.project.tasks().iter().map(|task| (task.name.clone(), task.period)).collect();
 
     let mut mechanics = mechanics::Builder::new(physics(&mut scene, &mut loader), &mut loader);
-    let set = assignments(&scene).into_iter().map(|(name, _)| name);
+    let set = assignments(&scene, &loader).into_iter().map(|assignment| assignment.name);
     let written: Vec<_> = scene.links.iter().map(|link| &link.to).chain(set).collect();
     let electronics =
         electronics::build(scene.circuit.as_ref(), &scene.parts, &written, &mut mechanics, &mut loader);
@@ -188,16 +192,24 @@ fn count_parts(scene: &Scene) -> Result<(), Diagnostic> {
 }
 
 /// What the inputs of the scene and of its tests set or force.
-fn assignments(scene: &Scene) -> Vec<(&Spanned<String>, &Spanned<crate::scene::Written>)> {
-    let test_inputs = scene.tests.iter().flat_map(|test| &test.inputs);
-    scene.inputs.iter().chain(test_inputs).flat_map(|input| input.assignments()).collect()
+fn assignments<'a>(scene: &'a Scene, loader: &Loader) -> Vec<Assignment<'a>> {
+    let of_tests =
+        scene.tests.iter().enumerate().map(|(index, test)| (&test.inputs, loader.builds_test(index)));
+    let of = |(inputs, is_built): (&'a Vec<Spanned<inputs::InputSpec>>, bool)| {
+        inputs.iter().flat_map(|input| input.assignments()).map(move |(name, value)| Assignment {
+            name,
+            value,
+            is_built,
+        })
+    };
+    std::iter::once((&scene.inputs, true)).chain(of_tests).flat_map(of).collect()
 }
 
 /// Resolves every name of a signal, now that all of them exist.
 fn connect(scene: &Scene, model: &mut Model, loader: &mut Loader) {
     let ends = links::request(&scene.links, loader);
     scene.modbus.iter().for_each(|spec| spec.request(loader));
-    model.wiring = std::mem::take(&mut loader.requests).resolve(model, &assignments(scene), loader);
+    model.wiring = std::mem::take(&mut loader.requests).resolve(model, &assignments(scene, loader), loader);
     model.links = links::build(&scene.links, &ends, model, loader);
     mechanics::connect_drives(model, loader);
     model.inputs = inputs::build(&scene.inputs, model, loader);

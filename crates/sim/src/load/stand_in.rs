@@ -7,7 +7,7 @@ use twinstep_base::{Diagnostic, FileId};
 
 use super::{Loader, extension};
 
-pub(crate) fn is_yaml(path: &Path) -> bool {
+pub fn is_yaml(path: &Path) -> bool {
     matches!(extension(path).as_str(), "yaml" | "yml")
 }
 

@@ -120,16 +120,15 @@ impl Test {
 
 impl Model {
     /// The model in which to run test number `index`: this one, or the scene loaded with the test's `params`.
+    /// In that one, the other tests have their names and nothing to run.
     pub fn for_test(self: &Arc<Model>, index: usize) -> Result<Arc<Model>, LoadError> {
-        match &self.tests[index].params {
-            Some(params) => load::load(
-                &self.path,
-                &self.options,
-                Some(params),
-                self.is_replay.then(|| self.bundle.clone()),
-            )
-            .map(Arc::new),
-            None => Ok(self.clone()),
-        }
+        let Some(params) = &self.tests[index].params else { return Ok(self.clone()) };
+        let recorded = self.is_replay.then(|| self.bundle.clone());
+        let mut model = load::load(&self.path, &self.options, Some((index, params)), recorded)?;
+        // A replay comes to it by way of this model, so a recording needs the files of both.
+        self.bundle
+            .iter()
+            .for_each(|(name, bytes)| _ = model.bundle.entry(name.clone()).or_insert(bytes.clone()));
+        Ok(Arc::new(model))
     }
 }

@@ -59,7 +59,7 @@ struct ExpectationSpec {
 
 pub(crate) fn build(specs: &[Spanned<TestSpec>], model: &mut Model, loader: &mut Loader) -> Vec<Test> {
     let mut names: IndexMap<&str, Span> = IndexMap::new();
-    let tests = specs.iter().map(|spec| {
+    let tests = specs.iter().enumerate().map(|(index, spec)| {
         if let Some(first) = names.insert(&spec.name, spec.name.span) {
             let problem =
                 Diagnostic::error(format!("two tests are named `{}`", spec.name)).at(spec.name.span);
@@ -71,14 +71,15 @@ pub(crate) fn build(specs: &[Spanned<TestSpec>], model: &mut Model, loader: &mut
         }
         let duration = spec.duration.map_or(model.duration, |duration| duration.0);
         let params = spec.params.filter(|&raw| loader.read_raw::<IndexMap<String, Raw>>(raw).is_some());
+        let (inputs, expect) =
+            if loader.builds_test(index) { (&spec.inputs[..], &spec.expect[..]) } else { Default::default() };
         Test {
             name: spec.name.value.clone(),
             span: spec.name.span,
             duration,
-            inputs: inputs::build(&spec.inputs, model, loader),
+            inputs: inputs::build(inputs, model, loader),
             params: params.map(|raw| loader.reader.node(raw).clone()),
-            expectations: spec
-                .expect
+            expectations: expect
                 .iter()
                 .filter_map(|spec| expectation(spec, duration, model, loader))
                 .collect(),
@@ -134,7 +135,7 @@ fn expectation(
     let operands = condition
         .operands()
         .iter()
-        .filter_map(|name| Some((name.clone(), model.signal(name).ok()?)))
+        .filter_map(|name| Some((name.clone(), model.find_signal(name)?)))
         .collect();
     let check = Check::Condition(condition, inputs);
     Some(Expectation { rule, text: text.value, span: text.span, from, until, check, operands })

@@ -136,6 +136,15 @@ fn eeprom_outlives_a_power_cycle_a_reset_and_with_a_file_the_run() {
 }
 
 #[test]
+fn two_boards_cannot_keep_their_eeproms_in_one_file() {
+    let scene = "parts:
+  - {id: a, use: arduino-uno, firmware: a.hex, eeprom: kept.eeprom}
+  - {id: b, use: arduino-uno, firmware: a.hex, eeprom: ./kept.eeprom}";
+    let error = scenes::load(&[("scene.yaml", scene), ("a.hex", &hex(&Code::default()))]).err().unwrap();
+    assert!(error.to_string().contains("give each a file of its own"), "{error}");
+}
+
+#[test]
 fn a_snapshot_goes_on_with_the_same_bits() {
     let code = Code::default().set(&[
         (DDRD, 0x20),

@@ -101,3 +101,23 @@ fn a_mistake_in_a_group_is_told_once_at_its_place() {
     let twice = refusal(&[("a.yaml", "include: [{file: g.yaml, count: 2}]"), ("g.yaml", SECTION)]);
     assert!(twice.contains("included twice with the same prefix"), "{twice}");
 }
+
+#[test]
+fn a_group_names_its_own_source_and_its_own_board() {
+    let filler = "physics: {sources: [{id: jar, body: {radius: 0.03, height: 0.1}, count: 1}]}
+process: {containers: [{id: jars, source: jar, area: 0.002, height: 0.1}]}
+parts: [{id: board, use: espruino, firmware: board.js}]
+inputs: [{at: 0, type: {board: \"print(6 * 7)\\n\"}}]";
+    let scene = "include: [{file: filler.yaml, prefix: f#_, count: 2, pitch: [1, 0, 0]}]";
+    let mut run = start_files(&[("scene.yaml", scene), ("filler.yaml", filler), ("board.js", ";")]);
+    assert!(run.until("10ms").console("f2_board").starts_with(b"42"));
+    assert_eq!(run.get("f2_jars[1].level"), 0.0);
+}
+
+#[test]
+fn a_warning_in_one_copy_of_a_group_leaves_the_other_copies_in() {
+    let scene = "include: [{file: cell.yaml, prefix: c#_, count: 3, pitch: [1, 0, 0]}]";
+    let cell = "include: [{file: empty.yaml}]\nphysics: {bodies: [{id: ball, radius: 0.1}]}";
+    let run = start_files(&[("scene.yaml", scene), ("cell.yaml", cell), ("empty.yaml", "")]);
+    assert_eq!((run.model().warnings().len(), run.get("c3_ball.x")), (1, 2.0));
+}

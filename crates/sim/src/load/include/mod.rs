@@ -5,7 +5,7 @@ mod merge;
 mod names;
 mod placing;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -16,6 +16,7 @@ use self::merge::Gathered;
 use self::names::Scope;
 use self::placing::Placing;
 use super::Loader;
+use super::tidied;
 use crate::scene::{Angle, Length};
 use crate::yaml::{self, Content, Expansion, Node, Params, Raw, Spanned};
 
@@ -87,12 +88,16 @@ impl Includer<'_> {
         let specs = self.loader.reader.read::<Option<Vec<IncludeSpec>>>(list, &mut self.loader.problems);
         for spec in specs.into_iter().flatten().flatten() {
             if let Some(file) = self.open(&spec) {
-                let before = self.loader.problems.len();
                 for index in 1..=spec.count.map_or(1, |count| count.value) {
-                    if self.has_given_up || self.loader.problems.len() > before {
+                    if self.has_given_up {
+                        return;
+                    }
+                    let before = self.loader.problems.len();
+                    self.include(&spec, file, index);
+                    // Each further copy would repeat an error.
+                    if self.loader.problems[before..].iter().any(Diagnostic::is_error) {
                         break;
                     }
-                    self.include(&spec, file, index);
                 }
             }
         }
@@ -200,19 +205,6 @@ impl Includer<'_> {
 
 fn too_many(at: Span) -> Diagnostic {
     Diagnostic::error(format!("the scene includes more than the limit of {MAX_COPIES} groups")).at(at)
-}
-
-/// Without `.` and `..`, so that two spellings of a path are equal.
-fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            _ => tidy.push(part),
-        }
-    }
-    tidy
 }
 
 /// The entries of a mapping, each with its key in lower case.

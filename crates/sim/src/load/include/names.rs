@@ -8,8 +8,10 @@ use crate::signals::is_constant;
 use crate::yaml::{Content, Node};
 
 /// Keys that hold an id or a tag, besides those that end in `_tag`.
-const NAMES: [&str; 14] =
-    ["id", "tag", "body", "body2", "joint", "joint2", "a", "b", "on", "in", "from", "to", "carrier", "axis"];
+#[rustfmt::skip]
+const NAMES: [&str; 15] = [
+    "id", "tag", "body", "body2", "joint", "joint2", "a", "b", "on", "in", "from", "to", "carrier", "axis", "source",
+];
 /// Keys that hold a number or the name of a signal.
 const VALUES: [&str; 9] =
     ["speed", "position", "effort", "opening", "heat", "drive", "measures", "pressure", "temperature"];
@@ -67,7 +69,9 @@ pub(super) fn rename(section: &str, entry: &mut Node, scopes: &[&Scope], sources
     };
     for (key, value) in entries_mut(entry) {
         match (key.as_str(), &mut value.content) {
-            ("set" | "force", Content::Map(entries)) => entries.iter_mut().for_each(|(name, _)| rename(name)),
+            ("set" | "force" | "type", Content::Map(entries)) => {
+                entries.iter_mut().for_each(|(name, _)| rename(name))
+            }
             ("pins" | "reads", Content::Map(entries)) => {
                 entries.iter_mut().for_each(|(_, name)| rename(name))
             }

@@ -55,6 +55,9 @@ impl EepromFile {
         let path = loader.path(name);
         let problem = if extension(&path) != "eeprom" {
             Diagnostic::error("the name of an EEPROM file ends in `.eeprom`")
+        } else if !loader.kept_files.insert(crate::load::tidied(&path)) {
+            Diagnostic::error(format!("two boards would keep their EEPROM in `{name}`"))
+                .help("give each a file of its own")
         } else if !loader.is_file(&path) {
             return Some(EepromFile { path, bytes: None });
         } else {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use super::libraries::{Needs, has_extension, is_source, libraries_in};
+use super::libraries::libraries_in;
 use super::{Sketch, run};
 
 pub fn is_installed() -> bool {
@@ -40,13 +40,7 @@ fn list_of_one(path: &Path) -> String {
 
 /// Only code is copied: a `sketch.yaml` could make arduino-cli fetch and run other tools.
 fn copy_code(sketch: &Sketch, copy: &Path) -> io::Result<()> {
-    let (needs, folder) = (Needs::of(sketch, &[]), fs::canonicalize(&sketch.folder)?);
-    let is_code =
-        |file: &&PathBuf| is_source(file) || has_extension(file, &["ino", "h", "hpp", "hh", "tpp", "ipp"]);
-    for file in
-        sketch.tabs.iter().map(|(tab, _)| tab).chain(&needs.sources).chain(&needs.headers).filter(is_code)
-    {
-        let Ok(inside) = file.strip_prefix(&sketch.folder).or(file.strip_prefix(&folder)) else { continue };
+    for (file, inside) in sketch.own_code() {
         let target = copy.join(inside);
         fs::create_dir_all(target.parent().unwrap_or(copy))?;
         fs::copy(file, target)?;

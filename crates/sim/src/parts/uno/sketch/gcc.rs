@@ -6,9 +6,10 @@ use std::process::Command;
 
 use twinstep_base::StateHash;
 
-use super::libraries::{Needs, files_in, has_extension, is_source, libraries_in};
+use super::libraries::{Needs, files_in, is_source, libraries_in};
 use super::{Sketch, prototypes, run};
 use crate::cache::cache_folder;
+use crate::load::has_extension;
 use crate::trace::AtomicFile;
 
 const CORES: [&str; 2] =

@@ -7,13 +7,10 @@ use indexmap::IndexSet;
 use walkdir::WalkDir;
 
 use super::Sketch;
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
-}
+use crate::load::has_extension;
 
 pub fn is_source(path: &Path) -> bool {
-    has_extension(path, &["c", "cpp", "S"])
+    has_extension(path, &["c", "cpp", "s"])
 }
 
 fn entries(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> {

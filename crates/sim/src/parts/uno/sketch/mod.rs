@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 
 use twinstep_base::{Diagnostic, Span};
 
-use crate::load::Loader;
+use crate::load::{Loader, has_extension};
 
 /// Debian's core comes without the Servo library, so there is one of our own for when no other is found.
 const SERVO: [(&str, &str); 2] =
@@ -60,7 +60,7 @@ impl Sketch {
             files = libraries::files_in(&folder, 1);
             files.extend(libraries::files_in(&folder.join("src"), usize::MAX));
         }
-        let others = files.iter().filter(|file| **file != main && libraries::has_extension(file, &["ino"]));
+        let others = files.iter().filter(|file| **file != main && has_extension(file, &["ino"]));
         let mut tabs = vec![];
         for tab in [&main].into_iter().chain(others) {
             let as_named = path.with_file_name(tab.file_name().unwrap_or_default());
@@ -72,7 +72,27 @@ impl Sketch {
         files.retain(|file| libraries::is_source(file));
         let libraries =
             libraries.iter().map(std::path::absolute).collect::<Result<_, _>>().map_err(cannot_build)?;
-        Ok(Sketch { folder, tabs, sources: files, libraries })
+        let sketch = Sketch { folder, tabs, sources: files, libraries };
+        // They are files of the scene too: it is loaded again when one is saved, and the workbench edits them.
+        for (_, inside) in sketch.own_code() {
+            loader.text_at(&path.with_file_name(inside), None);
+        }
+        Ok(sketch)
+    }
+
+    /// The code in its folder that a build reads, each file with its path from there.
+    fn own_code(&self) -> Vec<(PathBuf, PathBuf)> {
+        let (needs, real_folder) =
+            (libraries::Needs::of(self, &[]), fs::canonicalize(&self.folder).unwrap_or(self.folder.clone()));
+        let is_code = |file: &&PathBuf| {
+            libraries::is_source(file) || has_extension(file, &["ino", "h", "hpp", "hh", "tpp", "ipp"])
+        };
+        let with_place = |file: &PathBuf| {
+            let inside = file.strip_prefix(&self.folder).or(file.strip_prefix(&real_folder)).ok()?;
+            Some((file.clone(), inside.to_owned()))
+        };
+        let files = self.tabs.iter().map(|(tab, _)| tab).chain(&needs.sources).chain(&needs.headers);
+        files.filter(is_code).filter_map(with_place).collect()
     }
 }
 
