@@ -48,6 +48,8 @@ pub struct Simulation {
 pub(crate) struct History {
     /// What a warm reset kept.
     pub retained: Option<Arc<Retained>>,
+    /// The name of the test whose inputs it has.
+    pub test: Option<String>,
     /// The scene's inputs and its test's.
     pub schedule: Arc<[Input]>,
     pub next_scheduled: usize,
@@ -60,10 +62,13 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn new(schedule: Arc<[Input]>) -> History {
+    pub fn new(model: &Model, test: Option<&Test>) -> History {
+        let mut schedule = [&model.inputs[..], test.map_or(&[], |test| &test.inputs)].concat();
+        schedule.sort_by_key(|input| input.at);
         History {
             retained: None,
-            schedule,
+            test: test.map(|test| test.name.clone()),
+            schedule: schedule.into(),
             next_scheduled: 0,
             journal: Arc::default(),
             next_in_journal: 0,
@@ -77,14 +82,12 @@ impl Simulation {
     /// At time 0. The first simulation of a model compiles its programs.
     pub fn new(model: impl Into<Arc<Model>>) -> Result<Simulation, Stopped> {
         let model = model.into();
-        Simulation::start(History::new(model.inputs.as_slice().into()), model)
+        Simulation::start(History::new(&model, None), model)
     }
 
     /// With the inputs of `test`, one of the model's, as well as the scene's.
     pub fn for_test(model: Arc<Model>, test: &Test) -> Result<Simulation, Stopped> {
-        let mut schedule = [model.inputs.as_slice(), &test.inputs].concat();
-        schedule.sort_by_key(|input| input.at);
-        Simulation::start(History::new(schedule.into()), model)
+        Simulation::start(History::new(&model, Some(test)), model)
     }
 
     pub(crate) fn start(history: History, model: Arc<Model>) -> Result<Simulation, Stopped> {

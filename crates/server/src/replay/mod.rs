@@ -9,14 +9,15 @@ use std::sync::Arc;
 use base64::Engine;
 use indexmap::IndexMap;
 use serde::Serialize;
+use twinstep_sim::trace::Envelope;
 use twinstep_sim::trace::{AtomicFile, Column, TraceWriter};
 use twinstep_sim::{Kind, Model, Signal, Simulation, Time, Value, Verdict};
 
 use self::reel::{Moment, Reel};
-use crate::envelope::{Envelope, Series};
 use crate::page::{self, SignalInfo};
 use crate::problem::{Problem, Severity};
 use crate::scene::{Introduction, Scene};
+use crate::series::Series;
 
 /// Where the built page takes its data.
 const SLOT: &str = "<!--replay-->";
@@ -107,7 +108,7 @@ impl Replay {
     /// `time` lies in the last tick.
     fn observe(&mut self, time: Time, simulation: &Simulation) {
         for (trace, (_, signal)) in self.traces.iter_mut().zip(&self.signals) {
-            trace.push(time, simulation.read_at(*signal, time).number());
+            trace.add((time.seconds(), simulation.read_at(*signal, time).number()));
         }
         if self.reel.wants(simulation.time()) {
             self.reel.push(self.moment(simulation));
@@ -140,7 +141,7 @@ impl Replay {
                 .signals
                 .iter()
                 .zip(&self.traces)
-                .map(|((name, _), trace)| (&**name, trace.series()))
+                .map(|((name, _), trace)| (&**name, Series::of(trace)))
                 .collect(),
             problems,
             notes: report.notes,

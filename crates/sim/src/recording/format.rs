@@ -42,6 +42,9 @@ pub(super) enum Line {
 pub(super) struct Scene {
     pub file: String,
     pub params: Vec<(String, String)>,
+    /// The test whose params and inputs apply too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     /// Base64, by path from the scene's folder.
     pub files: IndexMap<String, String>,
 }

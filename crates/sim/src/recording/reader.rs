@@ -1,5 +1,7 @@
 //! Reading a recording, as far as it is whole.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use twinstep_base::{Diagnostic, Time};
 
 use super::format::{Check, FORMAT_VERSION, Header, Line, Moment, Scene, Write};
 use crate::load::{self, Bundle};
+use crate::state::Retained;
 use crate::{LoadError, Model, Options};
 
 const MAX_HEADER_BYTES: u64 = 4 << 10;
@@ -21,10 +24,16 @@ pub struct Recording {
     pub(super) takes: Vec<Take>,
     pub(super) written_by: String,
     cut_short: Option<String>,
+    /// What a warm reset keeps at a moment of a take, where that has been worked out.
+    pub(super) kept: RefCell<BTreeMap<(usize, Moment), Arc<Retained>>>,
 }
+
+/// A model, and the number of the test that is run in it.
+type Subject = (Arc<Model>, Option<usize>);
 
 pub(super) struct Take {
     pub model: Arc<Model>,
+    pub test: Option<usize>,
     pub reset_from: Option<(usize, Moment)>,
     pub writes: Vec<(Time, Write)>,
     pub checks: Vec<Check>,
@@ -52,17 +61,23 @@ impl Recording {
             file.by_ref().take(limit).read_until(b'\n', &mut line).map(|_| line).map_err(unreadable)
         };
         let written_by = check_header(&next_line(MAX_HEADER_BYTES)?, path)?;
-        let mut recording = Recording { path: path.to_owned(), takes: vec![], written_by, cut_short: None };
-        let mut model = None;
+        let mut recording = Recording {
+            path: path.to_owned(),
+            takes: vec![],
+            written_by,
+            cut_short: None,
+            kept: RefCell::default(),
+        };
+        let mut subject = None;
         for number in 2.. {
             let text = next_line(MAX_LINE_BYTES)?;
             let added = match serde_json::from_slice(&text) {
                 Ok(Line::End) => break,
                 Ok(Line::Scene(scene)) => {
-                    model = Some(Arc::new(load_scene(scene)?));
+                    subject = Some(load_scene(scene)?);
                     Some(())
                 }
-                Ok(line) => recording.add(line, model.as_ref()),
+                Ok(line) => recording.add(line, subject.as_ref()),
                 Err(_) if text.trim_ascii().is_empty() && !text.is_empty() => Some(()),
                 Err(_) => None,
             };
@@ -80,16 +95,16 @@ impl Recording {
     }
 
     /// `None` if the line makes no sense where it stands.
-    fn add(&mut self, line: Line, model: Option<&Arc<Model>>) -> Option<()> {
+    fn add(&mut self, line: Line, subject: Option<&Subject>) -> Option<()> {
         if let Line::Take { reset_from } = line {
-            let model = model?.clone();
+            let (model, test) = subject?.clone();
             let is_known = |(take, moment): (usize, Moment)| {
                 self.takes.get(take).is_some_and(|take| {
                     Arc::ptr_eq(&take.model, &model) && moment.writes <= take.writes.len()
                 })
             };
             reset_from.is_none_or(is_known).then_some(())?;
-            self.takes.push(Take { model, reset_from, writes: vec![], checks: vec![], fault: None });
+            self.takes.push(Take { model, test, reset_from, writes: vec![], checks: vec![], fault: None });
             return Some(());
         }
         let take = self.takes.last_mut()?;
@@ -147,16 +162,16 @@ fn check_header(line: &[u8], path: &Path) -> Result<String, Diagnostic> {
 }
 
 /// The names are only keys into the recording: nothing is read from or written to the disk.
-fn load_scene(scene: Scene) -> Result<Model, LoadError> {
+fn load_scene(scene: Scene) -> Result<Subject, LoadError> {
     let decode = |(name, text): (String, String)| match BASE64_STANDARD.decode(text) {
         Ok(bytes) => Ok((name, bytes.into())),
         Err(error) => Err(Diagnostic::error(format!("the recording's copy of `{name}` is damaged: {error}"))),
     };
     let files: Bundle = scene.files.into_iter().map(decode).collect::<Result<_, _>>()?;
-    load::load(
-        Path::new(&scene.file),
-        &Options { params: scene.params, ..Options::default() },
-        None,
-        Some(files),
-    )
+    let options = Options { params: scene.params, ..Options::default() };
+    let model = Arc::new(load::load(Path::new(&scene.file), &options, None, Some(files))?);
+    let Some(name) = scene.test else { return Ok((model, None)) };
+    let missing = || Diagnostic::error(format!("the recording's scene has no test named `{name}`"));
+    let index = model.tests.iter().position(|test| test.name == name).ok_or_else(missing)?;
+    Ok((model.for_test(index)?, Some(index)))
 }

@@ -38,21 +38,7 @@ impl std::error::Error for Parting {}
 impl Recording {
     /// Take number `index`, at time 0.
     pub fn replay(&self, index: usize) -> Result<Replay, LoadError> {
-        // What a warm reset kept comes from running the takes before it, oldest first.
-        let resets: Vec<_> =
-            std::iter::successors(self.takes[index].reset_from, |(take, _)| self.takes[*take].reset_from)
-                .collect();
-        let mut retained = None;
-        for (take, moment) in resets.into_iter().rev() {
-            let mut earlier = self.start(take, retained)?;
-            // A reset may follow a fault, which is then met again here.
-            if earlier.advance_to(moment.at_ps, moment.writes).is_ok()
-                && self.takes[take].fault.as_ref().is_some_and(|(at, _)| *at == moment)
-            {
-                earlier.step().ok();
-            }
-            retained = Some(Arc::new(earlier.state.retained(&earlier.model)));
-        }
+        let retained = self.retained_for(index)?;
         let take = &self.takes[index];
         let mut checks: VecDeque<Check> = take.checks.clone().into();
         let is_from_another_release = self.is_from_another_release();
@@ -71,13 +57,32 @@ impl Recording {
         })
     }
 
+    /// What a warm reset kept comes from running the takes before it, oldest first, and each only once.
+    fn retained_for(&self, index: usize) -> Result<Option<Arc<Retained>>, Diagnostic> {
+        let (mut kept, reset_before) = (self.kept.borrow_mut(), |take: usize| self.takes[take].reset_from);
+        let resets = std::iter::successors(reset_before(index), |(take, _)| reset_before(*take));
+        let unknown: Vec<_> = resets.take_while(|reset| !kept.contains_key(reset)).collect();
+        for (take, moment) in unknown.into_iter().rev() {
+            let mut earlier = self.start(take, reset_before(take).map(|reset| kept[&reset].clone()))?;
+            // A reset may follow a fault, which is then met again here.
+            if earlier.advance_to(moment.at_ps, moment.writes).is_ok()
+                && self.takes[take].fault.as_ref().is_some_and(|(at, _)| *at == moment)
+            {
+                earlier.step().ok();
+            }
+            kept.insert((take, moment), Arc::new(earlier.state.retained(&earlier.model)));
+        }
+        Ok(reset_before(index).map(|reset| kept[&reset].clone()))
+    }
+
     fn start(&self, index: usize, retained: Option<Arc<Retained>>) -> Result<Simulation, Diagnostic> {
         let take = &self.takes[index];
         let journal =
             take.writes.iter().map(|(at, write)| Ok(Input { at: *at, change: write.change(&take.model)? }));
         let in_file = |message: String| Diagnostic::error(format!("in `{}`, {message}", self.path.display()));
         let journal = Arc::new(journal.collect::<Result<_, _>>().map_err(in_file)?);
-        let history = History { retained, journal, ..History::new(take.model.inputs.as_slice().into()) };
+        let test = take.test.map(|test| &take.model.tests[test]);
+        let history = History { retained, journal, ..History::new(&take.model, test) };
         Simulation::start(history, take.model.clone()).map_err(|stopped| in_file(stopped.to_string()))
     }
 }

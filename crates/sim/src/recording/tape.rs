@@ -25,8 +25,8 @@ const TICKS_PER_LOOK_AT_CLOCK: u64 = 32;
 pub struct Tape {
     path: PathBuf,
     file: GrowingFile,
-    /// The scene of the latest take.
-    model: Option<Arc<Model>>,
+    /// The scene of the latest take, and its test.
+    scene: Option<(Arc<Model>, Option<String>)>,
     takes: usize,
     /// What each warm reset kept, and from where.
     resets: Vec<(Arc<Retained>, (usize, Moment))>,
@@ -45,7 +45,7 @@ impl Tape {
         Ok(Tape {
             path: path.to_owned(),
             file: GrowingFile::create(path, (serde_json::to_string(&header)? + "\n").as_bytes())?,
-            model: None,
+            scene: None,
             takes: 0,
             resets: vec![],
             reached: None,
@@ -67,21 +67,22 @@ impl Tape {
     }
 
     fn start_take(&mut self, simulation: &Simulation) -> io::Result<Moment> {
-        let model = &simulation.model;
-        if !self.model.as_ref().is_some_and(|last| Arc::ptr_eq(last, model)) {
+        let (model, test) = (&simulation.model, &simulation.history.test);
+        if !self.scene.as_ref().is_some_and(|last| Arc::ptr_eq(&last.0, model) && last.1 == *test) {
             self.line(&Line::Scene(Scene {
                 file: model.path.file_name().unwrap_or_default().to_string_lossy().into(),
                 params: model.options.params.clone(),
+                test: test.clone(),
                 files: model
                     .bundle
                     .iter()
                     .map(|(name, bytes)| (name.clone(), BASE64_STANDARD.encode(bytes)))
                     .collect(),
             }))?;
-            self.model = Some(model.clone());
+            self.scene = Some((model.clone(), test.clone()));
         }
         let reset_from = simulation.history.retained.as_ref().map(|retained| {
-            let reset = self.resets.iter().find(|(kept, _)| Arc::ptr_eq(kept, retained));
+            let reset = self.resets.iter().rfind(|(kept, _)| Arc::ptr_eq(kept, retained));
             reset
                 .map(|(_, from)| *from)
                 .ok_or_else(|| io::Error::other("the run keeps values from before the recording"))

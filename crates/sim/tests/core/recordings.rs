@@ -1,7 +1,8 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use twinstep_sim::recording::{Parting, Recording, Replay, Tape, compare};
-use twinstep_sim::{Change, Simulation, StateHash, Value};
+use twinstep_sim::{Change, Model, Simulation, StateHash, Value};
 
 use crate::scenes::{ByName, start_files};
 
@@ -65,6 +66,45 @@ fn a_reset_and_a_write_after_a_rewind_each_start_a_take() {
     assert_eq!(Recording::open(file.path()).unwrap().takes(), 3);
     assert_eq!(play(file.path(), 1).unwrap().simulation().time().to_string(), "1 s");
     assert_eq!(play(file.path(), 2).unwrap().simulation().hash(), hash);
+}
+
+/// The second test names what the first one's program lacks.
+#[test]
+fn a_run_with_the_params_and_inputs_of_a_test_replays_with_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "params: {program: adds.st}
+tasks: [{name: Main, programs: ['${program}']}]
+tests:
+  - {name: doubles, params: {program: doubles.st}, inputs: [{at: 0, set: {total: 1}}], expect: [always: total > -1]}
+  - {name: adds, inputs: [{at: 0, set: {rate: 3}}], expect: [always: rate < 4]}";
+    for (name, text) in [
+        ("scene.yaml", scene),
+        ("adds.st", "VAR_GLOBAL total, rate : INT; END_VAR PROGRAM Main total := total + rate; END_PROGRAM"),
+        ("doubles.st", "VAR_GLOBAL total : INT; END_VAR PROGRAM Main total := total * 2; END_PROGRAM"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let model = Arc::new(Model::load(folder.path().join("scene.yaml"), &Default::default()).unwrap());
+    for (index, after_five_scans) in [32.0, 15.0].into_iter().enumerate() {
+        let (model, path) = (model.for_test(index).unwrap(), folder.path().join("run.rec"));
+        let run = Simulation::for_test(model.clone(), &model.tests()[index]).unwrap();
+        record(&path, run, |run| _ = run.until("50ms"));
+        assert_eq!(play(&path, 0).unwrap().simulation().get("total"), after_five_scans);
+    }
+}
+
+#[test]
+fn each_of_many_resets_replays_with_all_that_was_retained_before_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    record(file.path(), accumulator(50), |run| {
+        for _ in 0..4 {
+            set(run, "rate", 1.0);
+            run.until("20ms").reset().unwrap();
+        }
+    });
+    let recording = Recording::open(file.path()).unwrap();
+    let at_start = [1, 3, 2, 0].map(|take| recording.replay(take).unwrap().simulation().get("total"));
+    assert_eq!(at_start, [2.0, 6.0, 4.0, 0.0]);
 }
 
 #[test]
