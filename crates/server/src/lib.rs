@@ -10,7 +10,7 @@ mod app;
 mod board;
 mod desk;
 mod engine;
-mod envelope;
+
 mod error;
 mod folder;
 mod gallery;
@@ -21,6 +21,7 @@ mod reload;
 mod remote;
 pub mod replay;
 mod scene;
+mod series;
 mod session;
 
 use std::io;

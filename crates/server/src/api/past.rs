@@ -7,14 +7,15 @@ use axum::http::header;
 use axum::response::{Html, IntoResponse};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use twinstep_sim::trace::Envelope;
 use twinstep_sim::{Signal, Simulation, Time};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Quantity, Routes, Tab};
-use crate::envelope::{Envelope, Series};
 use crate::error::{Answer, ApiError};
 use crate::replay::Replay;
+use crate::series::Series;
 use crate::session::Write;
 
 pub const MAX_PLOTTED: usize = 64;
@@ -94,7 +95,7 @@ async fn trace(Tab(app): Tab, Json(window): Json<Window>) -> Answer<Trace> {
         let mut simulation = start()?;
         simulation.rewind(&snapshot)?;
         let (envelopes, complete) = sample(&mut simulation, &signals, from, to.min(horizon));
-        let series = window.signals.into_iter().zip(envelopes.iter().map(Envelope::series)).collect();
+        let series = window.signals.into_iter().zip(envelopes.iter().map(Series::of)).collect();
         Ok(Json(Trace { series, complete }))
     })
     .await?
@@ -111,7 +112,7 @@ fn sample(simulation: &mut Simulation, signals: &[Signal], from: Time, to: Time)
     loop {
         while next <= simulation.time().min(to) {
             for (envelope, signal) in envelopes.iter_mut().zip(signals) {
-                envelope.push(next, simulation.read_at(*signal, next).number());
+                envelope.add((next.seconds(), simulation.read_at(*signal, next).number()));
             }
             next += every;
         }

@@ -1,8 +1,10 @@
 //! A file that replaces the old one whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tempfile::NamedTempFile;
 
@@ -70,7 +72,13 @@ impl AtomicFile {
 }
 
 /// A kill leaves its draft, which may be large. A live one is locked before anything is written to it.
+///
+/// A process looks once in each folder, or writing many files there would take quadratic time.
 fn remove_abandoned_drafts(folder: &Path) {
+    static SEARCHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if !SEARCHED.lock().expect("no search panics").insert(folder.to_owned()) {
+        return;
+    }
     let is_draft = |entry: &fs::DirEntry| {
         entry
             .file_name()

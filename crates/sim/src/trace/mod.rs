@@ -2,6 +2,7 @@
 
 mod atomic_file;
 mod csv;
+mod envelope;
 mod parquet;
 pub(crate) mod plot;
 mod recorder;
@@ -15,6 +16,7 @@ use twinstep_base::{Time, Value};
 
 pub use self::atomic_file::AtomicFile;
 pub(crate) use self::csv::spreadsheet_text;
+pub use self::envelope::Envelope;
 pub use self::recorder::{Ending, Recorder};
 use crate::{Signal, Simulation};
 
