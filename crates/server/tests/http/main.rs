@@ -2,6 +2,9 @@
 
 #![expect(clippy::disallowed_methods, reason = "waiting needs the wall clock")]
 
+#[path = "../../../sim/tests/damage/mod.rs"]
+mod damage;
+mod damaged;
 mod files;
 mod guards;
 mod looks;

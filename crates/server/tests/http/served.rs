@@ -38,7 +38,7 @@ pub struct Served {
     pub address: String,
     pub token: String,
     agent: ureq::Agent,
-    stop: Box<dyn Fn()>,
+    stop: Box<dyn Fn() + Send>,
 }
 
 impl Served {

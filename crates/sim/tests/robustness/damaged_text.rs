@@ -22,7 +22,7 @@ fn models() -> Vec<Arc<Model>> {
     SAMPLES.iter().map(|sample| sample.load_with(0, &sample.files[0].1).1.unwrap().into()).collect()
 }
 
-fn mistyped(dice: &mut Dice, valid: &[&str]) -> String {
+pub fn mistyped(dice: &mut Dice, valid: &[&str]) -> String {
     let chosen = dice.pick(valid);
     String::from_utf8_lossy(&dice.damage(chosen.as_bytes())).into()
 }

@@ -3,6 +3,7 @@
 #[path = "../damage/mod.rs"]
 mod damage;
 mod damaged_files;
+mod damaged_formulas;
 mod damaged_text;
 mod limits;
 mod machines;

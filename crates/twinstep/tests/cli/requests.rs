@@ -119,3 +119,17 @@ fn a_damaged_modbus_request_is_answered() {
         served.assert_well();
     });
 }
+
+#[test]
+fn a_damaged_modbus_header_is_answered_or_ends_its_connection() {
+    let served = Served::new();
+    for_each_seed(100, move |dice| {
+        let request = *dice.pick(&FUNCTIONS);
+        let frames = [&[7, 7, 0, 0, 0, request.len() as u8 + 1, 1], request].concat().repeat(2);
+        let mut socket = served.connect(0);
+        socket.write_all(&dice.damage(&frames)).unwrap();
+        // Either fails if the server has hung up first.
+        socket.shutdown(std::net::Shutdown::Write).and_then(|()| socket.read_to_end(&mut vec![])).ok();
+        served.assert_well();
+    });
+}
