@@ -178,3 +178,20 @@ pub(crate) fn drifted(pose: &Pose, motion: Spatial, time: f64) -> Pose {
     };
     Pose::from_parts(pose.translation + motion.linear * time, turned)
 }
+
+pub(crate) const MOST_UNROLLED: usize = 12;
+
+/// `(0..count).for_each(visit)`, written out: loops so short cost more than what is in them.
+#[inline(always)]
+pub(crate) fn unrolled(count: usize, mut visit: impl FnMut(usize)) {
+    assert!(count <= MOST_UNROLLED);
+    macro_rules! rows {
+        ($($row:literal)*) => {$(
+            if count == $row {
+                return;
+            }
+            visit($row);
+        )*};
+    }
+    rows!(0 1 2 3 4 5 6 7 8 9 10 11);
+}

@@ -27,7 +27,6 @@ pub mod cloth;
 mod collide;
 mod compliant;
 mod dynamics;
-mod factor;
 mod heap;
 mod mass;
 mod model;

@@ -87,14 +87,10 @@ impl Responder {
             &mut self.movers,
         );
         self.efforts.clear();
-        self.efforts.resize(work.size(), [0.0; 6]);
-        work.gather(
-            link - tree.links.start,
-            state.body(id).pose.translation,
-            &unit_loads(),
-            &mut self.efforts,
-        );
-        work.whiten(&mut self.efforts, 0);
+        self.efforts.resize(work.size().next_multiple_of(6), [0.0; 6]);
+        work.whiten(link - tree.links.start, state.body(id).pose.translation, &unit_loads(), |block, j| {
+            (0..6).for_each(|i| self.efforts[6 * block + i] = j.map(|row| row[i]));
+        });
         Some(index)
     }
 
@@ -103,7 +99,7 @@ impl Responder {
         let parts = unit_loads().map(|unit| unit.dot(load));
         self.change.clear();
         self.change.extend(self.efforts.iter().map(|effort| crate::solver::dot(effort, &parts)));
-        self.trees[tree].iter().for_each(|work| work.unwhiten(&mut self.change));
+        self.trees[tree].iter_mut().for_each(|work| work.unwhiten(&mut self.change));
     }
 }
 

@@ -20,19 +20,6 @@ pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, 
         return super::boxes::collide((a, half_a), (b, half_b), outlook, is_loaded, patch);
     }
     patch.start(Vec3::ZERO, false);
-    // What rests on a box, as on the floor, is nearly always on the face that its centre is furthest out of.
-    if let (&Convex::Box(half), true) = (b.convex, is_loaded) {
-        let centre = into_axes(&b.axes, a.centre() - b.at);
-        let up = (centre.abs() - half).max_position();
-        let normal = b.axes.col(up) * 1f64.copysign(centre[up]);
-        let deepest = a.support(-normal);
-        let face = Axis { normal, gap: (deepest - b.at).dot(normal) - half[up] };
-        if a.touches_at_a_point(normal) && b.is_over_face(normal, deepest) {
-            patch.start(normal, true);
-            patch.points.extend((face.gap <= outlook.margin(normal)).then_some((deepest, face.gap)));
-            return face;
-        }
-    }
     let is_apart = |axis: Axis| axis.gap > outlook.margin(axis.normal);
     let mut faces = SmallVec::<[Axis; 6]>::new();
     let mut best = [Axis::NONE; 2];
@@ -98,6 +85,24 @@ pub(super) fn collide(a: &Solid, b: &Solid, outlook: &Outlook, is_loaded: bool, 
         patch.points.push((witness, widest.gap));
     }
     widest
+}
+
+/// The one point at which a ball or a wheel that bore a force across `normal` just now still meets that face of a box.
+#[inline(always)]
+pub(super) fn rolling_point(a: &Solid, b: &Solid, normal: Vec3) -> Option<(Vec3, Axis)> {
+    let &Convex::Box(half) = b.convex else { return None };
+    let across = into_axes(&b.axes, normal);
+    let up = across.abs().max_position();
+    let normal = b.axes.col(up) * 1f64.copysign(across[up]);
+    if across[up].abs() < 0.9999 || !a.touches_at_a_point(normal) {
+        return None;
+    }
+    let deepest = a.support(-normal);
+    // Deeper under the face than it is within the edges, it may be coming out of another.
+    let beyond = into_axes(&b.axes, deepest - b.at).abs() - half;
+    let gap = (deepest - b.at).dot(normal) - half[up];
+    let (left, right) = (beyond[(up + 1) % 3], beyond[(up + 2) % 3]);
+    (left.max(right) <= gap.min(0.0)).then_some((deepest, Axis { normal, gap }))
 }
 
 /// If the deepest point of one lies over a face of the other, no direction has a wider gap, and `patch` is filled.

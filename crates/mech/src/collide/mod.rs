@@ -39,7 +39,7 @@ pub(crate) fn pose_at(body: &Body, elapsed: f64) -> Pose {
 
 impl Outlook {
     /// For the next `time` seconds of the step.
-    #[inline]
+    #[inline(always)]
     pub fn of(model: &Model, a: &Body, b: &Body, time: f64) -> Outlook {
         Outlook {
             travel: (a.motion.linear - b.motion.linear) * time,
@@ -130,7 +130,7 @@ impl Narrow {
         axis.gap <= outlook.margin(axis.normal)
     }
 
-    #[inline]
+    #[inline(always)]
     fn collide(
         &mut self,
         pieces: [&Piece; 2],
@@ -139,9 +139,21 @@ impl Narrow {
         bearing: Option<Vec3>,
     ) -> Axis {
         let (a, b) = (solid(pieces[0], &poses[0]), solid(pieces[1], &poses[1]));
-        let axis = convex::collide(&a, &b, outlook, bearing.is_some(), &mut self.patch);
+        let Some((point, face)) = bearing.and_then(|normal| convex::rolling_point(&a, &b, normal)) else {
+            return self.collide_anyhow(&{ a }, &{ b }, outlook, bearing);
+        };
+        self.patch.start(face.normal, true);
+        if face.gap <= outlook.margin(face.normal) {
+            self.patch.points.push((point, face.gap));
+        }
+        face
+    }
+
+    #[inline(never)]
+    fn collide_anyhow(&mut self, a: &Solid, b: &Solid, outlook: &Outlook, bearing: Option<Vec3>) -> Axis {
+        let axis = convex::collide(a, b, outlook, bearing.is_some(), &mut self.patch);
         if bearing.is_none_or(|normal| normal.dot(self.patch.normal) < 0.9999) {
-            seam::take_ramp(&a, &b, outlook, &mut self.patch);
+            seam::take_ramp(a, b, outlook, &mut self.patch);
         }
         self.patch.reduce(outlook.slop);
         axis
@@ -154,7 +166,12 @@ impl Narrow {
         pair: &mut Pair,
         outlook: &Outlook,
     ) -> bool {
-        self.find_candidates(forms, poses, outlook.margin(Vec3::ZERO) + outlook.travel.length());
+        self.find_candidates(
+            forms,
+            poses,
+            outlook.margin(Vec3::ZERO) + outlook.travel.length(),
+            &pair.manifolds,
+        );
         let known = pair.manifolds.iter().map(|manifold| manifold.pieces);
         if !known.clone().eq(self.candidates.iter().copied()) {
             self.candidates.extend(known);
@@ -184,13 +201,18 @@ impl Narrow {
         may_touch
     }
 
-    /// The pieces whose boxes come within `distance` of each other.
-    fn find_candidates(&mut self, forms: [&Form; 2], poses: &[Pose; 2], distance: f64) {
+    /// The pieces whose boxes come within `distance` of each other. Those that are `known` may be among them.
+    #[inline(always)]
+    fn find_candidates(&mut self, forms: [&Form; 2], poses: &[Pose; 2], distance: f64, known: &[Manifold]) {
         // Parry panics on a margin that is not a number, and the end of the step names the body.
         let distance = distance.max(0.0);
         self.candidates.clear();
         let a_in_b = poses[1].inv_mul(&poses[0]);
+        let is_few = forms[0].pieces.len() <= FEW_PIECES;
         let mut try_piece = |first: u32| {
+            if is_few && forms[1].pieces.len() == 1 && known.iter().any(|it| it.pieces[0] == first) {
+                return self.candidates.push([first, 0]);
+            }
             let around = forms[0].pieces[first as usize].bounds(&a_in_b).loosened(distance);
             forms[1].pieces_within(&around, |second| {
                 if forms[0].collider_of(first).meets(forms[1].collider_of(second)) {
@@ -198,7 +220,7 @@ impl Narrow {
                 }
             });
         };
-        if forms[0].pieces.len() <= FEW_PIECES {
+        if is_few {
             (0..forms[0].pieces.len() as u32).for_each(try_piece);
         } else {
             let around = forms[1].bounds_at(&a_in_b.inverse()).loosened(distance);
@@ -215,7 +237,7 @@ impl Narrow {
         {
             return false;
         }
-        self.find_candidates(forms, &poses, outlook.slop);
+        self.find_candidates(forms, &poses, outlook.slop, &[]);
         (0..self.candidates.len()).any(|index| {
             let pieces = self.candidates[index];
             let both = [0, 1].map(|side| &forms[side].pieces[pieces[side] as usize]);
@@ -250,7 +272,7 @@ fn solid<'a>(piece: &'a Piece, body: &Pose) -> Solid<'a> {
 }
 
 /// Gives a manifold new points. Each old point hands its force to the nearest new one, for the solver to start from.
-#[inline]
+#[inline(always)]
 fn renew(manifold: &mut Manifold, patch: &Patch) {
     if let (&[(arm, gap)], 1, true) = (&patch.points[..], manifold.count, manifold.normal == patch.normal)
         && manifold.slots[0].force > 0.0

@@ -30,7 +30,7 @@ const MOST_CORNERS: usize = 16;
 
 impl Solid<'_> {
     /// The point furthest along the unit vector `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         self.at + self.axes * self.convex.support(into_axes(&self.axes, direction)) + direction * self.border
     }

@@ -178,7 +178,7 @@ impl Work {
             shift_free(model, &mut state.bodies[id.index()], shift);
         }
         for &index in &self.island_trees {
-            let tree = &self.trees[index];
+            let tree = &mut self.trees[index];
             let shift = &mut travel[tree.block as usize..].as_flattened_mut()[..tree.size()];
             tree.unwhiten(shift);
             shift_tree(model, &model.trees[index], state, shift);

@@ -27,7 +27,7 @@ pub(super) fn steadied_moments(body: &Body, h: f64) -> Vec3 {
 }
 
 /// The added inertia turns at the body's smoothed spin, so it damps the shiver too. This is its impulse.
-#[inline]
+#[inline(always)]
 pub(super) fn steadying(body: &Body, h: f64) -> Vec3 {
     let added = steadied_moments(body, h) - body.moments;
     if added == Vec3::ZERO {

@@ -136,7 +136,7 @@ impl Form {
     }
 
     /// The box around it when its centre of mass has this pose.
-    #[inline]
+    #[inline(always)]
     pub fn bounds_at(&self, pose: &Pose) -> Aabb {
         if let [piece] = &self.pieces[..]
             && !matches!(piece.convex, Convex::Hull(_) | Convex::Box(_))
@@ -151,7 +151,7 @@ impl Form {
     }
 
     /// A bound on how fast its spin moves its surface outward.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sweep_speed(&self, pose: &Pose, motion: &Spatial) -> f64 {
         match self.sweep {
             Sweep::None => 0.0,
@@ -161,6 +161,7 @@ impl Form {
         }
     }
 
+    #[inline(always)]
     pub fn collider_of(&self, piece: u32) -> &Collider {
         &self.def.colliders[self.pieces[piece as usize].collider as usize]
     }

@@ -45,6 +45,12 @@ impl Settings {
             substeps_per_contact: None,
         }
     }
+
+    /// Into how many a step is divided, unless it is steady or something turns fast.
+    #[inline]
+    pub fn substeps(&self) -> u32 {
+        crate::step::pieces(self.step / self.max_substep)
+    }
 }
 
 /// A body as it enters the world.

@@ -8,7 +8,8 @@ use super::{BodyKind, Model};
 use crate::BodyId;
 use crate::algebra::{Pose, Quat, Vec3};
 
-/// A dense mass matrix costs the cube of this. Beyond it a new tree starts, tied to the last by rows.
+/// A row spans every coordinate on its way to the root, and solving rows costs the cube of that. Beyond this a new
+/// tree starts, tied to the last by rows.
 const MOST_DOFS: usize = 48;
 
 /// Bodies joined without a loop, each after its parent.

@@ -13,7 +13,9 @@ const FASTEST_RETURN: f64 = 0.5;
 impl JointRows {
     fn add_along(&mut self, site: &mut Site, joint: usize, factor: f64) {
         match site.model.joints[joint].link {
-            Some(link) => self.jacobian.add_dof(site.inertias, link as usize, [factor]),
+            Some(link) => {
+                self.jacobian.add_dof(site.inertias, link as usize, factor, &mut site.problem.row_terms)
+            }
             None => {
                 let frames = self.frames[joint];
                 self.add_between(site, &frames, frames.axis * factor);

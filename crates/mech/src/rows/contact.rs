@@ -34,7 +34,7 @@ pub(crate) struct Law {
 }
 
 impl Law {
-    #[inline]
+    #[inline(always)]
     pub fn of(model: &Model, a: &Body, b: &Body, manifold: &Manifold) -> Law {
         let a = &model.form(a.form).collider_of(manifold.pieces[0]).material;
         let b = &model.form(b.form).collider_of(manifold.pieces[1]).material;
@@ -74,8 +74,7 @@ pub(crate) struct Source {
 /// The rows of an island's contacts.
 #[derive(Debug, Default)]
 pub(crate) struct ContactRows {
-    jacobian: Jacobian<3>,
-    smooth: (Jacobian<1>, Vec<Term<1>>),
+    smooth: Vec<Term<1>>,
     pub sources: Vec<Source>,
     /// Whether any point bounces.
     pub(super) is_bouncing: bool,
@@ -132,7 +131,7 @@ impl ContactRows {
                 let ends = &ends[..if is_b_still { 1 } else { 2 }];
                 let (span, speeds) = match law.friction == 0.0 && is_rigid {
                     true => self.add_smooth(inertias, ends, normal, terms),
-                    false => self.jacobian.add_point(inertias, ends, [normal, first, second], terms),
+                    false => Jacobian::of_point(inertias, ends, [normal, first, second], terms),
                 };
                 let [along, nx, ny, xx, xy, yy] = responses(&terms[span.clone()]);
                 if along < IMMOVABLE {
@@ -204,8 +203,8 @@ impl ContactRows {
         normal: Vec3,
         terms: &mut Vec<Term<3>>,
     ) -> (Range<usize>, [f64; 3]) {
-        let ((jacobian, own), start) = (&mut self.smooth, terms.len());
-        let (_, [speed]) = jacobian.add_point(inertias, ends, [normal], own);
+        let (own, start) = (&mut self.smooth, terms.len());
+        let (_, [speed]) = Jacobian::of_point(inertias, ends, [normal], own);
         terms.extend(own.drain(..).map(|Term { block, j: [j] }| Term { block, j: [j, [0.0; 6], [0.0; 6]] }));
         (start..terms.len(), [speed, 0.0, 0.0])
     }
@@ -253,7 +252,7 @@ impl ContactRows {
 
 impl Pair {
     /// Hands an impulse on `a` at `arm`, and its opposite, to the two bodies.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tell_bodies(&self, arm: Vec3, impulse: Vec3, movers: &mut [Mover]) {
         movers[self.a.index()].impulse += Spatial::force_at(impulse, arm);
         movers[self.b.index()].impulse -= Spatial::force_at(impulse, arm + self.seen.0);
@@ -289,7 +288,7 @@ fn running(body: &Body) -> Spatial {
 }
 
 /// The upper triangle of `J Jᵀ`, row by row.
-#[inline]
+#[inline(always)]
 fn responses(terms: &[Term<3>]) -> [f64; 6] {
     let mut sums = [wide::f64x2::ZERO; 6];
     for Term { j: [n, x, y], .. } in terms {

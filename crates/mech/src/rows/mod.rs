@@ -104,7 +104,7 @@ impl JointRows {
     /// Ends the row that the Jacobian holds. `demand` is told the row's response, `J M⁻¹ Jᵀ`.
     fn add_row(&mut self, site: &mut Site, source: Source, force: f64, demand: impl FnOnce(f64) -> Demand) {
         let terms = &mut site.problem.row_terms;
-        let (span, [speed]) = self.jacobian.finish(site.inertias, terms);
+        let (span, [speed]) = self.jacobian.finish(terms);
         let response: f64 = terms[span.clone()].iter().map(|term| dot(&term.j[0], &term.j[0])).sum();
         let Demand { target, give, low, high } = demand(response);
         let target = target - speed;

@@ -26,7 +26,7 @@ pub enum Convex {
 
 impl Convex {
     /// The point furthest along `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         match *self {
             Convex::Point => Vec3::ZERO,
@@ -89,7 +89,12 @@ impl Piece {
     /// Its axes and its origin when its body has this pose.
     #[inline(always)]
     pub(crate) fn placed(&self, body: &Pose) -> (Mat3, Vec3) {
-        let axes = Mat3::from_quat(body.rotation);
+        // The floor and most fixtures are square to the world.
+        let axes = if body.rotation.w == 1.0 && body.rotation.xyz() == Vec3::ZERO {
+            Mat3::IDENTITY
+        } else {
+            Mat3::from_quat(body.rotation)
+        };
         if self.is_centred {
             return (axes, body.translation);
         }

@@ -4,25 +4,29 @@
 
 use wide::f64x2;
 
-use super::{Contact, Problem, Row, Term};
-use crate::factor::Factor;
+use super::factor::{Factor, MOST_ROWS};
+use super::{Contact, Problem, Row, Term, push};
 
-/// Of rows that are not at a bound.
-const MOST_ROWS: usize = 16;
 /// Added to the diagonal as a share of it. Where rows say the same thing, it shares the change between them.
 const SOFTENING: f64 = 1e-8;
 
 /// A row over two blocks.
 type Lanes = [f64x2; 6];
 
+/// A row that is not at a bound.
+#[derive(Clone, Copy, Debug, Default)]
+struct Unknown {
+    j: Lanes,
+    target: f64,
+    give: f64,
+    before: f64,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Direct {
-    j: [Lanes; MOST_ROWS],
-    gives: [f64; MOST_ROWS],
-    /// The last impulses, and the targets that become the new ones.
-    before: [f64; MOST_ROWS],
-    impulses: [[f64; 1]; MOST_ROWS],
+    unknowns: [Unknown; MOST_ROWS],
     count: usize,
+    impulses: [f64; MOST_ROWS],
     factor: Factor,
 }
 
@@ -45,6 +49,13 @@ impl Contact {
     }
 }
 
+/// Over the first `N` lanes.
+#[inline(always)]
+fn dot<const N: usize>(a: &Lanes, b: &Lanes) -> f64 {
+    let [even, odd] = (1..N).fold(a[0] * b[0], |sum, k| sum + a[k] * b[k]).to_array();
+    even + odd
+}
+
 impl Direct {
     /// Solves for the rows that are between their bounds, in a problem of two blocks. It changes nothing if there
     /// are too many, or if the answer would cross a bound. Says whether all rows are now within `aim`, with `w`.
@@ -52,15 +63,18 @@ impl Direct {
         let Some(is_whole) = (problem.w.len() == 2).then(|| self.gather(problem)).flatten() else {
             return false;
         };
+        if !is_whole {
+            self.allow_for_bounded_rows(problem);
+        }
         // A wheel or two beside a chassis fill only the start of the second block.
-        let is_narrow = self.j[..self.count].iter().all(|j| j[4] == f64x2::ZERO && j[5] == f64x2::ZERO);
-        let (w, error) = if is_narrow { self.solve::<4>() } else { self.solve::<6>() };
+        let beyond = self.unknowns[..self.count].iter().fold(f64x2::ZERO, |any, it| any | it.j[4] | it.j[5]);
+        let (w, error) = if beyond == f64x2::ZERO { self.solve::<4>() } else { self.solve::<6>() };
         if !self.is_within_bounds(problem) {
             return false;
         }
         let mut at = 0;
         for row in problem.rows.iter_mut().filter(|row| row.is_free()) {
-            (row.impulse, at) = (self.impulse(at), at + 1);
+            (row.impulse, at) = (self.impulses[at], at + 1);
         }
         for contact in &mut problem.contacts {
             let count = contact.unknowns();
@@ -79,8 +93,7 @@ impl Direct {
                 true => {
                     self.add(&problem.row_terms[row.terms.clone()], 0, row.target, row.give, row.impulse)?
                 }
-                false if row.impulse == 0.0 => is_whole = false,
-                false => return None,
+                false => is_whole = false,
             }
         }
         for contact in &problem.contacts {
@@ -106,49 +119,55 @@ impl Direct {
         give: f64,
         before: f64,
     ) -> Option<()> {
-        let j: &mut [[f64; 6]; 2] = bytemuck::cast_mut(self.j.get_mut(self.count)?);
+        let unknown = self.unknowns.get_mut(self.count)?;
+        let j: &mut [[f64; 6]; 2] = bytemuck::cast_mut(&mut unknown.j);
         match terms {
             [a, b] => (j[a.block % 2], j[b.block % 2]) = (a.j[k], b.j[k]),
             [a] => (j[a.block % 2], j[1 - a.block % 2]) = (a.j[k], [0.0; 6]),
             _ => return None,
         }
-        (self.gives[self.count], self.before[self.count], self.impulses[self.count]) =
-            (give, before, [target]);
+        (unknown.target, unknown.give, unknown.before) = (target, give, before);
         self.count += 1;
         Some(())
     }
 
-    /// Over the first `N` lanes. Returns `w`, and a bound on the error that the softening leaves.
-    fn solve<const N: usize>(&mut self) -> (Lanes, f64) {
-        let rows = &self.j[..self.count];
-        self.factor.clear(rows.len());
-        for (row, j) in rows.iter().enumerate() {
-            let entries = self.factor.row_mut(row);
-            for (entry, other) in entries.iter_mut().zip(rows) {
-                let [even, odd] = (1..N).fold(j[0] * other[0], |sum, k| sum + j[k] * other[k]).to_array();
-                *entry = even + odd;
-            }
-            let softness = SOFTENING * entries[row];
-            entries[row] += self.gives[row] + softness;
-            self.impulses[row][0] += softness * self.before[row];
-            self.gives[row] = softness;
+    /// An axle's friction, or a motor that gives all it can, is a known impulse.
+    fn allow_for_bounded_rows(&mut self, problem: &Problem) {
+        let mut w = [[0.0; 6]; 2];
+        for row in problem.rows.iter().filter(|row| !row.is_free() && row.impulse != 0.0) {
+            push(&problem.row_terms[row.terms.clone()], [row.impulse], &mut w);
         }
-        self.factor.factor();
-        self.factor.forward(&mut self.impulses);
-        self.factor.backward(self.impulses.as_flattened_mut());
+        let w = bytemuck::cast(w);
+        self.unknowns[..self.count].iter_mut().for_each(|it| it.target -= dot::<6>(&it.j, &w));
+    }
+
+    /// Returns the `w` of the unknowns, and a bound on the error that the softening leaves.
+    fn solve<const N: usize>(&mut self) -> (Lanes, f64) {
+        let (rows, mut softness) = (&self.unknowns, [0.0; MOST_ROWS]);
+        self.impulses = self.factor.solve(
+            self.count,
+            #[inline(always)]
+            |row, column| dot::<N>(&rows[row].j, &rows[column].j),
+            #[inline(always)]
+            |index| {
+                let (row, response) = (&rows[index], dot::<N>(&rows[index].j, &rows[index].j));
+                softness[index] = SOFTENING * response;
+                [response + (row.give + softness[index]), row.target + softness[index] * row.before]
+            },
+        );
         let (mut w, mut error) = (Lanes::default(), 0.0);
-        for (row, j) in rows.iter().enumerate() {
-            let [impulse] = self.impulses[row];
-            (0..N).for_each(|k| w[k] += j[k] * impulse);
-            error += (impulse - self.before[row]).abs() * self.gives[row];
+        for ((row, &impulse), softness) in rows[..self.count].iter().zip(&self.impulses).zip(softness) {
+            (0..N).for_each(|k| w[k] += row.j[k] * impulse);
+            error += (impulse - row.before).abs() * softness;
         }
         (w, error)
     }
 
+    /// False too if the impulses are not numbers.
     fn is_within_bounds(&self, problem: &Problem) -> bool {
         let (mut at, mut holds) = (0, true);
         for row in problem.rows.iter().filter(|row| row.is_free()) {
-            holds &= (row.low..=row.high).contains(&self.impulse(at));
+            holds &= (row.low..=row.high).contains(&self.impulses[at]);
             at += 1;
         }
         for contact in &problem.contacts {
@@ -161,12 +180,7 @@ impl Direct {
     }
 
     #[inline(always)]
-    fn impulse(&self, row: usize) -> f64 {
-        self.impulses[row % MOST_ROWS][0]
-    }
-
-    #[inline(always)]
     fn impulses_from(&self, first: usize, count: usize) -> [f64; 3] {
-        std::array::from_fn(|k| if k < count { self.impulse(first + k) } else { 0.0 })
+        std::array::from_fn(|k| if k < count { self.impulses[first + k] } else { 0.0 })
     }
 }

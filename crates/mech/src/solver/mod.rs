@@ -9,6 +9,7 @@
 
 mod coupled;
 mod direct;
+mod factor;
 mod newton;
 mod skyline;
 mod sweep;

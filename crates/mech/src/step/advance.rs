@@ -79,7 +79,7 @@ impl Work {
             let (left, longest) = (step - elapsed, pace::longest_substep(model, state, island));
             // As a branch, the usual single substep need not wait for `longest` to be worked out.
             let most = longest.min(model.settings.max_substep);
-            let count = if left <= most { 1 } else { (left / most + 0.999) as u32 };
+            let count = if left <= most { 1 } else { pace::pieces(left / most) };
             let mut substep =
                 Substep::new(elapsed, if count > 1 { left / f64::from(count) } else { left }, step);
             let stride = (is_calm && count > 1 && left <= longest).then(|| Substep::new(elapsed, left, step));

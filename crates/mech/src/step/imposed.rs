@@ -162,7 +162,7 @@ impl Imposed {
             if links.iter().any(|link| state.pairs_of(link.body).any(|pair| pair.is_live)) {
                 continue;
             }
-            let count = ((step / model.settings.max_substep + 0.999) as u32).max(1);
+            let count = model.settings.substeps();
             let followers = &self.followers[tree.links.clone()];
             for index in 0..count {
                 let length = step / f64::from(count);

@@ -17,7 +17,7 @@ pub(crate) use advance::Work;
 pub(crate) use crew::{Crew, Share};
 pub(crate) use imposed::Imposed;
 pub(crate) use island::Island;
-pub(crate) use pace::longest_substep;
+pub(crate) use pace::{longest_substep, pieces};
 pub(crate) use stir::Stirring;
 
 use crate::BodyId;

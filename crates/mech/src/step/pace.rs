@@ -30,6 +30,12 @@ const FAINT: f64 = 2e-3;
 /// In rad/s. What turns faster may be going round a curve, where it would creep outward at its new velocity.
 const CIRCLING: f64 = 1e-3;
 
+/// How many pieces of at most 1 make up `amount`. One that is over by rounding needs no more.
+#[inline]
+pub(crate) fn pieces(amount: f64) -> u32 {
+    ((amount + 0.999) as u32).max(1)
+}
+
 /// The longest substep for which straight lines stand in well for the arcs that things move on.
 pub(crate) fn longest_substep(model: &Model, state: &State, island: &Island) -> f64 {
     let mut rate = 0.0f64;

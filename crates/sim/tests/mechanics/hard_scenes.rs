@@ -126,14 +126,14 @@ fn a_load_that_statics_cannot_share_out_stays_steady() {
     });
 }
 
-#[test]
-fn a_robot_on_cylinder_wheels_turns_as_its_wheel_speeds_say() {
+/// Its wheels come up to 4 and 8 rad/s.
+fn robot(axle_friction: f64) -> String {
     let wheel = |id: &str, z: f64| {
         format!(
             "{{id: {id}, radius: 0.03, height: 0.025, pos: [0, 0.03, {z}], rot: [90 deg, 0, 0], mass: 0.03, friction: 1}}"
         )
     };
-    let robot = format!(
+    format!(
         "floor: true
 bodies:
 - {{id: chassis, half: [0.08, 0.01, 0.05], pos: [-0.03, 0.04, 0], mass: 0.5}}
@@ -141,16 +141,29 @@ bodies:
 - {}
 - {}
 constraints:
-- {{id: left_axle, type: hinge, body: left, body2: chassis, axis: [0, 0, -1]}}
-- {{id: right_axle, type: hinge, body: right, body2: chassis, axis: [0, 0, -1]}}
+- {{id: left_axle, type: hinge, body: left, body2: chassis, axis: [0, 0, -1], friction: {axle_friction}}}
+- {{id: right_axle, type: hinge, body: right, body2: chassis, axis: [0, 0, -1], friction: {axle_friction}}}
 drives:
 - {{id: left_motor, joint: left_axle, speed: {{table: [[0, 0], [0.5, 4]]}}, max_effort: 0.1}}
 - {{id: right_motor, joint: right_axle, speed: {{table: [[0, 0], [0.5, 8]]}}, max_effort: 0.1}}",
         wheel("left", -0.07),
         wheel("right", 0.07)
-    );
-    at_both_steps(&robot, |sim| {
+    )
+}
+
+#[test]
+fn a_robot_on_cylinder_wheels_turns_as_its_wheel_speeds_say() {
+    at_both_steps(&robot(0.0), |sim| {
         near("rate of turn, rad/s", sim.until("2s").get("chassis.wy"), 0.03 * 4.0 / 0.14, 1e-3);
+        assert_converged(sim);
+    });
+}
+
+#[test]
+fn a_robot_that_circles_steadily_spends_its_power_on_the_friction_of_its_axles() {
+    at_both_steps(&robot(0.005), |sim| {
+        let power = 4.0 * sim.until("2s").get("left_motor.effort") + 8.0 * sim.get("right_motor.effort");
+        near("power, W", power, 0.005 * (4.0 + 8.0), 1e-4);
         assert_converged(sim);
     });
 }

@@ -1,6 +1,7 @@
 //! The pass from a tree's root to its tips, which finds how each link moves and what that takes.
 
-use super::{DofWork, Inertia, LinkWork, Root, TreeWork};
+use super::articulated::{Articulated, Inertia, Six};
+use super::{DofWork, TreeWork};
 use crate::algebra::{Mat3, Spatial, Vec3};
 use crate::dynamics::free::{decay, steadied_moments, steadying};
 use crate::dynamics::kinematics::link_axes;
@@ -30,7 +31,7 @@ impl TreeWork {
             let body = state.body(link.body);
             let axes = Mat3::from_quat(body.pose.rotation);
             let parent = link.parent.map(|parent| state.body(links[parent].body));
-            let (anchor, motion, acceleration) = self.follow_joint(link, parent, body, &axes);
+            let (motion, acceleration) = self.follow_joint(index, link, parent, body, &axes);
             let (centre, def) = (body.pose.translation - self.origin, &model.form(body.form).def);
             let own = turned_inertia(&axes, steadied_moments(body, h));
             let (spin, velocity) = (motion.angular, motion.at(centre));
@@ -44,21 +45,16 @@ impl TreeWork {
             let turning =
                 own * (curving.angular + spin * drag(def.angular_damping)) - steadying(body, h) * (1.0 / h);
             let load = Spatial { angular: turning + spin.cross(own * spin), linear: needed * body.mass };
-            let bias = (load - body.applied).load_about(-centre);
+            let impulse = (load - body.applied).load_about(-centre) * h;
             let inertia = Inertia {
                 mass: body.mass,
                 moment: centre * body.mass,
                 turning: own + point_inertia(body.mass, centre),
             };
-            self.links[index] = LinkWork {
-                anchor,
-                motion,
-                acceleration,
-                inertia,
-                bias,
-                branch_inertia: inertia,
-                branch_load: bias,
-            };
+            let work = &mut self.links[index];
+            (work.motion, work.acceleration) = (motion, acceleration);
+            (work.inertia, work.articulated) = (inertia, Articulated::of(&inertia));
+            (work.impulse, work.load) = (impulse, Six::of(impulse));
             let mover = &mut movers[link.body.index()];
             (mover.curving, mover.impulse, mover.tension) = (curving, Spatial::ZERO, 0.0);
         }
@@ -92,47 +88,55 @@ impl TreeWork {
         }
     }
 
-    /// Finds the axes of a link's joint. Returns its anchor, and the link's motion and its acceleration if the
-    /// speeds of all joints stayed as they are.
+    /// Finds the axes and the anchor of a link's joint, and its motion at the start. Returns its motion in the
+    /// middle of the substep, and its acceleration if the speeds of all joints stayed as they are.
     #[inline]
     fn follow_joint(
         &mut self,
+        index: usize,
         link: &Link,
         parent: Option<&Body>,
         body: &Body,
         axes: &Mat3,
-    ) -> (Vec3, Spatial, Spatial) {
+    ) -> (Spatial, Spatial) {
         let dofs = &mut self.dofs[link.dofs.clone()];
         let middle = |dof: &DofWork| dof.speed + 0.5 * dof.expected;
-        if link.joint.is_none() {
-            let dofs = &dofs[..6];
-            let motion = self
-                .floating
-                .insert(Root(*axes))
-                .motion(&std::array::from_fn::<_, 6, _>(|k| middle(&dofs[k])));
-            return (Vec3::ZERO, motion, Spatial::linear(motion.linear.cross(motion.angular)));
+        if let (0, Some(root), [x, y, z, a, b, c]) = (index, &mut self.floating, &*dofs) {
+            let motion = |speed: &dyn Fn(&DofWork) -> f64| Spatial {
+                angular: axes * Vec3::new(speed(a), speed(b), speed(c)),
+                linear: Vec3::new(speed(x), speed(y), speed(z)),
+            };
+            (root.axes, self.links[0].start) = (*axes, Six::of(motion(&|dof| dof.speed)));
+            let motion = motion(&middle);
+            return (motion, Spatial::linear(motion.linear.cross(motion.angular)));
         }
         let anchor = body.pose.translation + axes * link.in_child.translation - self.origin;
         if let [dof] = dofs {
             let axis = axes * link.axis;
-            dof.axis =
-                if link.freedom.turn == Turn::None { Spatial::linear(axis) } else { Spatial::angular(axis) };
+            dof.axis = Six::of(match dof.turns {
+                true => Spatial { angular: axis, linear: anchor.cross(axis) },
+                false => Spatial::linear(axis),
+            });
         } else {
             let mut next = dofs.iter_mut();
-            link_axes(link, parent, body, |axis| next.next().into_iter().for_each(|dof| dof.axis = axis));
+            link_axes(link, parent, body, |axis| {
+                next.next().into_iter().for_each(|dof| dof.axis = Six::of(axis.motion_at(-anchor)));
+            });
         }
         let above = link.parent.map(|parent| &self.links[parent]);
-        let (mut motion, mut acceleration) =
-            above.map_or_else(Default::default, |up| (up.motion, up.acceleration));
+        let (mut start, mut motion, mut acceleration) =
+            above.map_or_else(Default::default, |up| (up.start, up.motion, up.acceleration));
         // A ball joint's three axes all turn with the child, so none of them carries another.
         let (ball, mut carrier) =
             (if link.freedom.turn == Turn::Any { dofs.len() - 3 } else { dofs.len() }, motion);
-        for (place, dof) in dofs.iter_mut().enumerate() {
-            dof.axis = dof.axis.motion_at(-anchor);
+        for (place, dof) in dofs.iter().enumerate() {
+            let own = (dof.axis * middle(dof)).spatial();
             carrier = if place <= ball { motion } else { carrier };
-            acceleration += carrier.carry(dof.axis * middle(dof));
-            motion += dof.axis * middle(dof);
+            acceleration += carrier.carry(own);
+            motion += own;
+            start = start + dof.axis * dof.speed;
         }
-        (anchor, motion, acceleration)
+        (self.links[index].anchor, self.links[index].start) = (anchor, start);
+        (motion, acceleration)
     }
 }

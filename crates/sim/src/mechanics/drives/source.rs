@@ -66,7 +66,7 @@ impl Step {
             start: now.seconds(),
             end: (now + length).seconds(),
             seconds: settings.step,
-            substeps: (settings.step / settings.max_substep + 0.999) as u32,
+            substeps: settings.substeps(),
             is_anchor: state.mechanics.engine.counts.steps.is_multiple_of(32),
         }
     }
