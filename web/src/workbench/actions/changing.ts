@@ -62,7 +62,8 @@ export function rename(item: Item, id: string) {
         const renamed = text === old && isReference(other, own) ? id : text?.replace(signal, () => id);
         if (renamed !== text && !own.some((step) => FILE_KEYS.test(String(step))))
           edit.set(scope.file, at, renamed);
-        const name = key?.text.replace(signal, () => id);
+        const isTypedInto = key?.text === old && own.at(-2) === "type" && item.section === "parts";
+        const name = isTypedInto ? id : key?.text.replace(signal, () => id);
         if (name !== key?.text) edit.apply(scope.file, (doc) => renameKey(doc, at, name!));
       }
     }

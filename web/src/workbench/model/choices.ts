@@ -11,7 +11,8 @@ export interface Choice {
   note?: string;
 }
 
-type Names = "bodies" | "joints" | "anchors" | "nodes" | "sources" | "tasks" | "materials" | "kinds";
+type Names =
+  "bodies" | "joints" | "anchors" | "nodes" | "sources" | "tasks" | "parts" | "materials" | "kinds";
 
 const BODY_KINDS = ["body", "static", "kinematic", "actuator", "conveyor"];
 const NODES = ["tanks", "junctions", "supplies", "nozzles", "masses"];
@@ -29,7 +30,14 @@ export function namesAt(
   if (["on", "body", "body2", "carrier", "a", "b", "thing"].includes(key)) return "bodies";
   if (key === "joint" || key === "joint2") return "joints";
   return (
-    { source: "sources", task: "tasks", material: "materials", use: "kinds", extends: "kinds" } as const
+    {
+      board: "parts",
+      source: "sources",
+      task: "tasks",
+      material: "materials",
+      use: "kinds",
+      extends: "kinds",
+    } as const
   )[key];
 }
 
