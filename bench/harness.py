@@ -87,12 +87,16 @@ def stepping_seconds(scene: Path, *flags: str, repeats: int = 5) -> float:
     return best(lambda: float(run(scene, *flags)["wall_s"]), repeats)
 
 
+def cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def cpu_seconds(command: Sequence[str | Path]) -> float:
     """User and system time of a whole process, which other load disturbs less than it does wall time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = cpu_seconds_of_children()
     subprocess.run(command, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime - before.ru_utime + after.ru_stime - before.ru_stime
+    return cpu_seconds_of_children() - before
 
 
 def wall_seconds(work: Callable[[], object]) -> float:
@@ -109,14 +113,18 @@ def start_to_exit(*arguments: str | Path, repeats: int = 5) -> float:
     )
 
 
+def resident_peaks(pid: int) -> list[float]:
+    """The most megabytes that a process has held, or nothing once it has ended. Linux only."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return [int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")]
+
+
 def watch_memory(command: Sequence[str | Path]) -> tuple[list[float], str]:
     """The peak resident megabytes of a process so far, every 10 ms, and what it printed. Linux only."""
     peaks: list[float] = []
     with tempfile.TemporaryFile("w+") as output, subprocess.Popen(command, stdout=output) as process:
-        status = Path(f"/proc/{process.pid}/status")
         while process.poll() is None:
-            lines = status.read_text().splitlines()
-            peaks += [int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")]
+            peaks += resident_peaks(process.pid)
             time.sleep(0.01)
         if process.returncode != 0:
             raise subprocess.CalledProcessError(process.returncode, process.args)

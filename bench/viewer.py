@@ -34,6 +34,15 @@ class Server:
         self.connection.request("GET", f"/api/{path}")
         return json.loads(self.connection.getresponse().read())
 
+    def post(self, path: str, body: object) -> None:
+        self.connection.request(
+            "POST", f"/api/{path}", json.dumps(body), {"Content-Type": "application/json"}
+        )
+        answer = self.connection.getresponse()
+        text = answer.read().decode()
+        if answer.status != 200:
+            raise RuntimeError(text)
+
     def cpu_seconds_per_tick(self) -> float:
         """Of all the server's threads. Other load disturbs it less than it does wall time."""
 
