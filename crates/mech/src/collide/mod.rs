@@ -13,7 +13,7 @@ use patch::{Axis, Patch};
 pub(crate) use patch::{Outlook, cut};
 use solid::Solid;
 
-use crate::algebra::{Pose, Quat, Vec3, drifted};
+use crate::algebra::{Pose, Vec3, drifted};
 use crate::model::{Form, Model};
 use crate::shape::Piece;
 use crate::state::{Activity, Body, Manifold, Pair, Point};
@@ -58,19 +58,6 @@ impl Pair {
         self.a == self.b
     }
 
-    /// Whether they will end this step much as they stood when the manifolds were made.
-    #[inline]
-    pub(crate) fn has_barely_moved(&self, model: &Model, a: &Body, b: &Body, outlook: &Outlook) -> bool {
-        let shift = a.pose.translation - b.pose.translation + outlook.travel - self.seen.0;
-        let turn = |body: &Body, seen: Quat| {
-            let radius = model.form(body.form).radius;
-            4.0 * (body.pose.rotation - seen).length_squared() * radius * radius
-        };
-        let most = HEAP_REUSE * outlook.slop;
-        shift.length_squared() + turn(a, self.seen.1) + turn(b, self.seen.2) + outlook.sweep * outlook.sweep
-            < most * most
-    }
-
     /// A gap that they have at least, worked out from how they have moved since they were last looked at.
     #[inline]
     pub(crate) fn least_gap(&self, a: &Body, b: &Body) -> f64 {
@@ -100,7 +87,7 @@ impl Narrow {
         let (form_a, form_b) = (model.form(a.form), model.form(b.form));
         let (pose_a, pose_b) = (pose_at(a, elapsed), pose_at(b, elapsed));
         let offset = pose_a.translation - pose_b.translation;
-        pair.seen = (offset, pose_a.rotation, pose_b.rotation);
+        (pair.seen, pair.made_at) = ((offset, pose_a.rotation, pose_b.rotation), offset);
         // Everything is worked out about the centre of `a`, so points come out as arms.
         let poses = [Pose::from_rotation(pose_a.rotation), Pose::from_parts(-offset, pose_b.rotation)];
         let ([piece_a], [piece_b]) = (&form_a.pieces[..], &form_b.pieces[..]) else {

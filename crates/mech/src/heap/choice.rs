@@ -1,6 +1,8 @@
 //! Which islands are heaps.
 
+use super::Spin;
 use crate::BodyId;
+use crate::algebra::Vec3;
 use crate::model::Model;
 use crate::state::State;
 use crate::step::Island;
@@ -15,16 +17,33 @@ const MOST_EXACT: usize = 200;
 const MOST_UNEVEN: f64 = 30.0;
 /// A substep is this share of `√(size / g)`, which keeps the sag of a layer below a thousandth of its size.
 const PACE: f64 = 0.036;
+/// Radians by which a heap may turn as a whole in a substep.
+const MOST_TURN: f64 = 0.025;
 
-/// How many substeps an island needs as a heap, or `None` if it is to be solved exactly. Marks its bodies.
-pub(crate) fn substeps(model: &Model, state: &mut State, island: &Island) -> Option<u32> {
-    let substeps = is_heap(model, state, island).then(|| count(model, state, island)).flatten();
-    for &id in &island.bodies {
-        let is_slack = substeps.is_some() && (island.is_loose() || !state.is_jointed(model, id));
-        let body = &mut state.bodies[id.index()];
-        (body.is_heaped, body.tension) = (substeps.is_some(), if is_slack { 0.0 } else { body.tension });
+/// How a heap is taken through a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Plan {
+    pub substeps: u32,
+    /// Of the axes that it is solved in.
+    pub spin: Vec3,
+}
+
+impl Plan {
+    #[inline]
+    pub fn is_turning(&self) -> bool {
+        self.spin != Vec3::ZERO
     }
-    substeps
+}
+
+/// For an island that is a heap, or `None` if it is to be solved exactly. Marks its bodies.
+pub(crate) fn plan(model: &Model, state: &mut State, island: &Island) -> Option<Plan> {
+    let plan = is_heap(model, state, island).then(|| plan_heap(model, state, island)).flatten();
+    for &id in &island.bodies {
+        let is_slack = plan.is_some() && (island.is_loose() || !state.is_jointed(model, id));
+        let body = &mut state.bodies[id.index()];
+        (body.is_heaped, body.tension) = (plan.is_some(), if is_slack { 0.0 } else { body.tension });
+    }
+    plan
 }
 
 /// The bodies of an island that no joint holds.
@@ -73,7 +92,7 @@ fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     is_block || parts(model, state, island).any(starts_one)
 }
 
-fn count(model: &Model, state: &State, island: &Island) -> Option<u32> {
+fn plan_heap(model: &Model, state: &State, island: &Island) -> Option<Plan> {
     let (mut lightest, mut heaviest, mut smallest) = (f64::INFINITY, 0.0f64, f64::INFINITY);
     for body in parts(model, state, island).map(|id| state.body(id)) {
         (lightest, heaviest) = (lightest.min(body.mass), heaviest.max(body.mass));
@@ -87,7 +106,11 @@ fn count(model: &Model, state: &State, island: &Island) -> Option<u32> {
     if is_uneven || (model.has_soft_forms && island.pairs.iter().any(is_soft)) {
         return None;
     }
-    let weight = state.gravity.length().max(9.81) * (0.25 * heaviest / lightest).clamp(1.0, 100.0);
+    let is_large = island.bodies.len() >= model.settings.heap_size;
+    let spin = if is_large { Spin::of(state, parts(model, state, island)) } else { Spin::default() };
+    let pull = state.gravity.length().max(9.81).max(spin.inward);
+    let weight = pull * (0.25 * heaviest / lightest).clamp(1.0, 100.0);
     let longest = (PACE * (smallest / weight).sqrt()).min(2.5 * model.settings.max_substep);
-    Some((model.settings.step / longest + 0.999).clamp(1.0, 1e5) as u32)
+    let longest = longest.min(MOST_TURN / spin.rate.length());
+    Some(Plan { substeps: (model.settings.step / longest + 0.999).clamp(1.0, 1e5) as u32, spin: spin.rate })
 }

@@ -12,15 +12,18 @@ mod choice;
 mod cut;
 mod lanes;
 mod region;
+mod reuse;
+mod spin;
 
 use batch::Spring;
-pub(crate) use choice::{note_jam, substeps};
+pub(crate) use choice::{Plan, note_jam, plan};
 use cut::Cut;
 use region::Region;
+use spin::{Round, Spin};
 
 use crate::BodyId;
-use crate::algebra::Spatial;
-use crate::collide::{Narrow, Outlook};
+use crate::algebra::{Quat, Spatial, rotation};
+use crate::collide::{HEAP_REUSE, Narrow, Outlook};
 use crate::dynamics::Substep;
 use crate::model::Model;
 use crate::state::State;
@@ -41,6 +44,8 @@ pub(crate) struct Heap {
 pub(crate) struct Parts<'a> {
     cut: &'a Cut,
     regions: &'a mut [Region],
+    /// From the heap's axes to the world's, if they differ.
+    axes: Option<Quat>,
 }
 
 impl Parts<'_> {
@@ -48,8 +53,9 @@ impl Parts<'_> {
     #[inline]
     pub fn push(&mut self, id: BodyId, impulse: Spatial) -> Spatial {
         let (region, slot) = self.cut.place_of(id);
-        self.regions[region].push(slot, impulse);
-        self.regions[region].motion(slot)
+        self.regions[region].push(slot, self.axes.map_or(impulse, |axes| impulse.rotated(axes.conjugate())));
+        let motion = self.regions[region].motion(slot);
+        self.axes.map_or(motion, |axes| motion.rotated(axes))
     }
 }
 
@@ -60,42 +66,36 @@ impl Heap {
         model: &Model,
         state: &mut State,
         heap: &Island,
-        substeps: u32,
+        plan: Plan,
         crew: Crew,
         mut stirring: Option<Stirring>,
     ) {
-        let rounds = substeps.div_ceil(MOST_SUBSTEPS);
-        let (step, substeps) = (model.settings.step, substeps.div_ceil(rounds));
+        let (step, rounds) = (model.settings.step, plan.substeps.div_ceil(MOST_SUBSTEPS));
         let length = step / f64::from(rounds);
-        let h = length / f64::from(substeps);
+        let round = &Round { length, substeps: plan.substeps.div_ceil(rounds), spin: plan.spin };
+        let h = round.substep();
         let count = self.cut.divide(state, heap, &mut self.regions);
         let (regions, crew) = (&mut self.regions[..count], if count > 2 { crew } else { Crew::ALONE });
-        for round in (0..rounds).map(|round| Substep::new(f64::from(round) * length, length, step)) {
-            if round.elapsed > 0.0 {
-                collide(model, state, &mut self.narrows, heap, &round, crew);
+        for span in (0..rounds).map(|index| Substep::new(f64::from(index) * length, length, step)) {
+            if span.elapsed > 0.0 {
+                collide(model, state, &mut self.narrows, heap, &span, crew);
             }
-            crew.each(regions, |region| region.load(model, state, length, substeps));
-            warm_start(regions, &self.cut, crew);
+            crew.each(regions, |region| region.load(model, state, round));
+            warm_start(regions, &self.cut, round, crew);
             if let Some(stirring) = &mut stirring {
-                stirring.start_round(
-                    model,
-                    state,
-                    Parts { cut: &self.cut, regions: &mut regions[1..] },
-                    &round,
-                    h,
-                );
+                let parts = Parts { cut: &self.cut, regions: &mut regions[1..], axes: None };
+                stirring.start_round(model, state, parts, &span, h);
             }
-            solve(regions, &self.cut, substeps, h, crew, |parts, substep| {
+            solve(regions, &self.cut, round, crew, |parts, elapsed| {
                 if let Some(stirring) = &mut stirring {
-                    let elapsed = round.elapsed + f64::from(substep) * h;
-                    stirring.advance(model, state, parts, &Substep::new(elapsed, h, step));
+                    stirring.advance(model, state, parts, &Substep::new(span.elapsed + elapsed, h, step));
                 }
             });
             crew.share(&mut state.pairs, |mut pairs| {
                 regions.iter().for_each(|region| region.store_contacts(&mut pairs, h));
             });
             crew.share(&mut state.bodies, |mut bodies| {
-                regions[1..].iter().for_each(|region| region.store_bodies(model, &mut bodies, length));
+                regions[1..].iter().for_each(|region| region.store_bodies(model, &mut bodies, round));
             });
         }
     }
@@ -113,43 +113,39 @@ fn collide(
         for &index in &heap.pairs {
             if let Some(pair) = pairs.get(index) {
                 let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
-                narrow.update(
-                    model,
-                    &state.bodies,
-                    pair,
-                    substep.elapsed,
-                    &Outlook::of(model, a, b, substep.length),
-                );
+                if pair.manifolds.is_empty() || !pair.follow(model, [a, b], substep.elapsed, substep.length) {
+                    let mut outlook = Outlook::of(model, a, b, substep.length);
+                    outlook.reach += HEAP_REUSE * outlook.slop;
+                    narrow.update(model, &state.bodies, pair, substep.elapsed, &outlook);
+                }
             }
         }
     });
 }
 
-fn warm_start(regions: &mut [Region], cut: &Cut, crew: Crew) {
+fn warm_start(regions: &mut [Region], cut: &Cut, round: &Round, crew: Crew) {
     let [seams, regions @ ..] = regions else { return };
-    crew.each(regions, Region::warm_start);
+    crew.each(regions, |region| region.warm_start(round));
     cut.with_speeds(seams, regions, Region::add_impulses);
 }
 
 /// `stir` has the last word on the speeds at which the bodies move in each substep.
-fn solve(
-    regions: &mut [Region],
-    cut: &Cut,
-    substeps: u32,
-    h: f64,
-    crew: Crew,
-    mut stir: impl FnMut(Parts, u32),
-) {
+fn solve(regions: &mut [Region], cut: &Cut, round: &Round, crew: Crew, mut stir: impl FnMut(Parts, f64)) {
+    let h = round.substep();
     let ([seams, regions @ ..], spring) = (regions, &Spring::new(h)) else { return };
-    for substep in 0..substeps {
+    for substep in 0..round.substeps {
         crew.each(regions, |region| {
             if substep > 0 {
-                region.accelerate();
+                region.accelerate(round);
             }
             region.push_apart(spring);
         });
         cut.with_speeds(seams, regions, |seams| seams.push_apart(spring));
-        stir(Parts { cut, regions }, substep);
+        let elapsed = h * f64::from(substep);
+        stir(
+            Parts { cut, regions, axes: round.is_turning().then(|| rotation(round.spin * elapsed)) },
+            elapsed,
+        );
         cut.with_speeds(seams, regions, |seams| seams.travel(h));
         let elapsed = h * f64::from(substep + 1);
         crew.each(regions, |region| {

@@ -2,8 +2,9 @@
 
 use super::batch::{Batch, Ease, Gathered, Source, Spring};
 use super::lanes::{LANES, Six};
+use super::spin::Round;
 use crate::BodyId;
-use crate::algebra::{Spatial, drifted, into_axes};
+use crate::algebra::{Mat3, Spatial, Vec3, drifted, into_axes};
 use crate::dynamics::{Mover, free};
 use crate::model::Model;
 use crate::state::{Body, Pair, State};
@@ -38,24 +39,25 @@ pub(super) struct Region {
 }
 
 impl Region {
-    /// For `substeps` that take `length` together.
-    pub fn load(&mut self, model: &Model, state: &State, length: f64, substeps: u32) {
-        self.load_bodies(model, state, length, substeps);
+    pub fn load(&mut self, model: &Model, state: &State, round: &Round) {
+        self.load_bodies(model, state, round);
         self.batches.clear();
         if !self.links.is_empty() {
             self.colour(state);
-            self.load_contacts(model, state, length / f64::from(substeps));
+            self.load_contacts(model, state, round.substep());
         }
     }
 
-    fn load_bodies(&mut self, model: &Model, state: &State, length: f64, substeps: u32) {
+    fn load_bodies(&mut self, model: &Model, state: &State, round: &Round) {
         for list in [&mut self.speeds, &mut self.gains, &mut self.moves, &mut self.unhindered] {
             list.clear();
             list.resize(self.bodies.len() + 1, Six::ZERO);
         }
         self.eases.clear();
         self.eases.push(Ease::NONE);
-        let mut mover = Mover::default();
+        let (mut mover, length) = (Mover::default(), round.length);
+        // In the mean of the axes that the substeps start with.
+        let into_turning = round.axes(-0.5 * (length - round.substep()));
         for (slot, &id) in (1..).zip(&self.bodies) {
             let body = state.body(id);
             free::prepare(body, model.form(body.form), state.gravity, length, &mut mover);
@@ -64,7 +66,12 @@ impl Region {
                 Six::new(motion.linear, into_axes(&mover.turn_ease, motion.angular) * body.moments)
             };
             self.speeds[slot] = whiten(body.motion);
-            self.gains[slot] = whiten((mover.free - body.motion) * (1.0 / f64::from(substeps)));
+            let mut gain = mover.free - body.motion;
+            if round.is_turning() {
+                gain.linear = into_turning * gain.linear;
+                gain.angular -= round.spin.cross(body.motion.angular) * length;
+            }
+            self.gains[slot] = whiten(gain * (1.0 / f64::from(round.substeps)));
         }
     }
 
@@ -104,9 +111,9 @@ impl Region {
     }
 
     /// Starts the first substep, from the forces of the last.
-    pub fn warm_start(&mut self) {
+    pub fn warm_start(&mut self, round: &Round) {
         self.unhindered.copy_from_slice(&self.speeds);
-        self.accelerate();
+        self.accelerate(round);
         self.add_impulses();
     }
 
@@ -115,10 +122,14 @@ impl Region {
     }
 
     /// Starts a later substep. What the contacts did in the last is the first guess for this one.
-    pub fn accelerate(&mut self) {
+    pub fn accelerate(&mut self, round: &Round) {
+        let turn = round.is_turning().then(|| round.spin * round.substep());
         for ((speed, unhindered), gain) in self.speeds.iter_mut().zip(&mut self.unhindered).zip(&self.gains) {
             let guess = *speed - *unhindered;
             *unhindered = *speed + *gain;
+            if let Some(turn) = turn {
+                *unhindered = *unhindered - Six::new(turn.cross(speed.split().0), Vec3::ZERO);
+            }
             *speed = *unhindered + guess;
         }
     }
@@ -167,10 +178,16 @@ impl Region {
         self.batches.iter().for_each(|batch| batch.store(pairs, h));
     }
 
-    pub fn store_bodies(&self, model: &Model, bodies: &mut Share<Body>, length: f64) {
+    pub fn store_bodies(&self, model: &Model, bodies: &mut Share<Body>, round: &Round) {
+        let (length, end, mean) = (round.length, round.axes(round.length), round.mean_axes());
+        let in_world = |axes: Mat3, motion: Spatial| match round.is_turning() {
+            true => Spatial { angular: axes * motion.angular, linear: axes * motion.linear },
+            false => motion,
+        };
         for (slot, id) in (1..).zip(&self.bodies) {
             let Some(body) = bodies.get(id.0) else { continue };
-            let (new, moved) = (self.motion(slot), self.unwhitened(slot, self.moves[slot]));
+            let (new, moved) =
+                (in_world(end, self.motion(slot)), in_world(mean, self.unwhitened(slot, self.moves[slot])));
             let form = model.form(body.form);
             body.swept += form.sweep_speed(&body.pose, &moved);
             body.acceleration = (new - body.motion) * (1.0 / length);

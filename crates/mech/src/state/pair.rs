@@ -82,8 +82,10 @@ pub struct Pair {
     /// The step up to which a sleeper's contact stays as it is.
     pub(crate) lease: u64,
     pub manifolds: Vec<Manifold>,
-    /// How the bodies stood when the manifolds were made: `a - b`, and each rotation.
+    /// How the bodies stand for the manifolds: `a - b`, and each rotation.
     pub(crate) seen: (Vec3, Quat, Quat),
+    /// What `a - b` was when they were made, turned as they have been since. Only a heap keeps them that long.
+    pub(crate) made_at: Vec3,
 }
 
 impl Pair {

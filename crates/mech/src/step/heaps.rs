@@ -2,38 +2,37 @@
 
 use super::island::IslandList;
 use super::{Crew, Island, Work, sleep};
+use crate::heap::Plan;
 use crate::model::Model;
 use crate::state::State;
 
 #[derive(Default)]
 pub(super) struct Heaps {
     islands: IslandList,
-    /// Of each of them.
-    substeps: Vec<u32>,
+    /// Of each of them, with its place in the list.
+    plans: Vec<(Plan, usize)>,
     chosen: Island,
 }
 
 impl Heaps {
-    pub fn add(&mut self, island: &Island, substeps: u32) {
+    pub fn add(&mut self, island: &Island, plan: Plan) {
+        self.plans.push((plan, self.islands.len()));
         self.islands.push(island);
-        self.substeps.push(substeps);
     }
 
     #[inline]
     pub fn advance(&mut self, model: &Model, state: &mut State, work: &mut Work, crew: Crew) {
-        let mut done = 0;
-        while let Some(&substeps) = self.substeps.iter().filter(|&&substeps| substeps > done).min() {
+        if self.plans.is_empty() {
+            return;
+        }
+        self.plans.sort_unstable_by_key(|(plan, index)| (plan.is_turning(), plan.substeps, *index));
+        for alike in self.plans.chunk_by(|a, b| a.0 == b.0) {
             self.chosen.clear();
-            for index in (0..self.substeps.len()).filter(|&index| self.substeps[index] == substeps) {
-                self.islands.append_to(index, &mut self.chosen);
-            }
-            work.heap.advance(model, state, &self.chosen, substeps, crew, None);
-            done = substeps;
+            alike.iter().for_each(|&(_, index)| self.islands.append_to(index, &mut self.chosen));
+            work.heap.advance(model, state, &self.chosen, alike[0].0, crew, None);
         }
-        if done > 0 {
-            self.islands.for_each(|island| sleep::consider(model, state, island));
-            self.islands.clear();
-            self.substeps.clear();
-        }
+        self.islands.for_each(|island| sleep::consider(model, state, island));
+        self.islands.clear();
+        self.plans.clear();
     }
 }

@@ -85,13 +85,18 @@ impl Lookout {
         let was_live = pair.is_live && pair.surveyed + 1 == step;
         (pair.surveyed, pair.lease, pair.is_live) = (step, 0, false);
         let (a, b) = (&bodies[pair.a.index()], &bodies[pair.b.index()]);
-        let mut outlook = Outlook::of(model, a, b, model.settings.step);
         let is_heaped = (a.is_heaped || !a.is_dynamic()) && (b.is_heaped || !b.is_dynamic());
-        if is_heaped && was_live && !pair.manifolds.is_empty() && pair.has_barely_moved(model, a, b, &outlook)
-        {
+        let may_serve = is_heaped && was_live && !pair.manifolds.is_empty();
+        if may_serve && pair.follow(model, [a, b], 0.0, model.settings.step) {
             pair.manifolds.iter_mut().for_each(Manifold::clear_impulse);
             pair.is_live = true;
-        } else if pair.least_gap(a, b) > outlook.margin(pair.axis) {
+            if a.activity == Activity::Asleep || b.activity == Activity::Asleep {
+                self.findings.push((index, [0.0; 2]));
+            }
+            return;
+        }
+        let mut outlook = Outlook::of(model, a, b, model.settings.step);
+        if pair.least_gap(a, b) > outlook.margin(pair.axis) {
             pair.manifolds.clear();
         } else {
             outlook.reach += if is_heaped { HEAP_REUSE * outlook.slop } else { 0.0 };

@@ -98,15 +98,15 @@ fn advance_islands(model: &Model, state: &mut State, scratch: &mut Scratch, crew
     *load = 0;
     while let Some(island) = islands.next(model, state, &survey.lookouts.links) {
         let size = island.pairs.len() + island.joints.len() + island.ties.len();
-        let substeps = crate::heap::substeps(model, state, island).filter(|_| size > 0);
-        *load += if substeps.is_some() { size } else { size.min(ISLAND_LOAD) };
-        match substeps {
-            Some(substeps) if !island.is_loose() => {
+        let plan = crate::heap::plan(model, state, island).filter(|_| size > 0);
+        *load += if plan.is_some() { size } else { size.min(ISLAND_LOAD) };
+        match plan {
+            Some(plan) if !island.is_loose() => {
                 // Those before it go first, or the last to miss the tolerance would depend on the threads.
                 workers.advance(model, state, work, crew);
-                stir.advance(model, state, work, island, substeps, crew);
+                stir.advance(model, state, work, island, plan, crew);
             }
-            Some(substeps) => heaps.add(island, substeps),
+            Some(plan) => heaps.add(island, plan),
             None if crew.size() > 1 && size > 0 => workers.islands.push(island),
             None => work.advance(model, state, island),
         }

@@ -6,9 +6,9 @@
 
 use super::{Crew, Island, Work, pace, sleep};
 use crate::BodyId;
-use crate::algebra::Spatial;
+use crate::algebra::{Mat3, Spatial, Vec3, rotation};
 use crate::dynamics::{Substep, free};
-use crate::heap::Parts;
+use crate::heap::{Parts, Plan};
 use crate::model::Model;
 use crate::state::State;
 
@@ -30,6 +30,8 @@ pub(crate) struct Stirring<'a> {
     mechanism: &'a Island,
     touched: &'a mut [(BodyId, Spatial)],
     work: &'a mut Work,
+    /// Of the heap's axes.
+    spin: Vec3,
 }
 
 impl Stir {
@@ -39,7 +41,7 @@ impl Stir {
         state: &mut State,
         work: &mut Work,
         island: &Island,
-        substeps: u32,
+        mut plan: Plan,
         crew: Crew,
     ) {
         self.split_bodies(model, state, island);
@@ -50,8 +52,10 @@ impl Stir {
         work.enter(model, state, &self.mechanism, self.touched.len());
         work.lenience = LENIENCE;
         let mut heap = std::mem::take(&mut work.heap);
-        let stirring = Stirring { mechanism: &self.mechanism, touched: &mut self.touched, work };
-        heap.advance(model, state, &self.heap, substeps.max((turning + 0.999) as u32), crew, Some(stirring));
+        let stirring =
+            Stirring { mechanism: &self.mechanism, touched: &mut self.touched, work, spin: plan.spin };
+        plan.substeps = plan.substeps.max((turning + 0.999) as u32);
+        heap.advance(model, state, &self.heap, plan, crew, Some(stirring));
         work.heap = heap;
         sleep::consider(model, state, island);
     }
@@ -124,16 +128,23 @@ impl Stirring<'_> {
             let mover = &mut work.movers[id.index()];
             (mover.free, mover.impulse) = (parts.push(id, -impulse), Spatial::ZERO);
         }
-        work.solve_and_count(model, state, mechanism, substep, Some(0.5));
+        // In turning axes the parts move on arcs, so they need no lead.
+        let turn = (self.spin != Vec3::ZERO).then(|| rotation(self.spin * h));
+        work.solve_and_count(model, state, mechanism, substep, Some(if turn.is_some() { 0.0 } else { 0.5 }));
         work.contacts.commit(state, &mechanism.pairs, &work.problem, h, &mut work.movers);
         work.integrate(model, state, mechanism, substep, false);
         for (id, impulse) in &mut *self.touched {
-            *impulse = work.movers[id.index()].impulse;
-            state.bodies[id.index()].motion = parts.push(*id, *impulse);
+            let (mover, motion) = (&mut work.movers[id.index()], &mut state.bodies[id.index()].motion);
+            (*impulse, *motion) = (mover.impulse, parts.push(*id, mover.impulse));
+            if let Some(turn) = turn {
+                (*impulse, *motion) = (impulse.rotated(turn), motion.rotated(turn));
+                mover.turn_ease = Mat3::from_quat(turn) * mover.turn_ease;
+            }
         }
         // As in the rest of the heap, gaps follow the speeds until the shapes are looked at again.
         for &pair in &mechanism.pairs {
             let pair = &mut state.pairs[pair as usize];
+            turn.into_iter().for_each(|turn| pair.turn(turn));
             let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
             let moved = (a.motion - b.motion.motion_at(pair.seen.0)) * h;
             for manifold in &mut pair.manifolds {

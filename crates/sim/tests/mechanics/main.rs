@@ -8,6 +8,7 @@ mod bodies;
 mod contact;
 mod gears;
 mod hard_scenes;
+mod heaps;
 mod joints;
 mod meshes;
 mod signals;

@@ -1,0 +1,142 @@
+//! Many loose parts, alone and with a mechanism among them.
+
+use super::*;
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+#[test]
+fn mixed_parts_poured_into_a_bin_all_stay_in_it_and_the_floor_bears_their_weight() {
+    let shapes = [
+        "half: [0.04, 0.02, 0.03]",
+        "radius: 0.03",
+        "radius: 0.03, height: 0.05",
+        "shape: capsule, radius: 0.02, height: 0.09",
+    ];
+    let parts = list(72, |i| {
+        let [x, y, z] = [i % 3, i / 9, i / 3 % 3].map(|k| 0.11 * k as f64);
+        format!(
+            "{{id: part{i}, {}, pos: [{}, {}, {}], rot: [{i}, 1, 2], mass: 0.1}}",
+            shapes[i % 4],
+            x - 0.11,
+            y + 0.1,
+            z - 0.11
+        )
+    });
+    let walls = list(4, |i| {
+        let side = if i < 2 { 0.2 } else { -0.2 };
+        if i % 2 == 0 {
+            format!("{{half: [0.002, 0.5, 0.2], pos: [{side}, 0.5, 0]}}")
+        } else {
+            format!("{{half: [0.2, 0.5, 0.002], pos: [0, 0.5, {side}]}}")
+        }
+    });
+    let bin = format!(
+        "bodies: [{{id: bin, kind: static, friction: 0, shapes: [{walls}]}}, {{id: base, kind: static, half: [0.2, 0.002, 0.2]}}, {parts}]
+contacts: [{}]",
+        list(72, |i| format!("{{a: part{i}, b: base, force_tag: load{i}}}"))
+    );
+    at_both_steps(&bin, |sim| {
+        sim.until("3s");
+        let of_all = |name: &dyn Fn(usize) -> String| (0..72).map(|i| sim.get(&name(i))).collect::<Vec<_>>();
+        assert!(
+            lowest(&of_all(&|i| format!("part{i}.y"))) > 0.02
+                && highest(&of_all(&|i| format!("part{i}.x"))) < 0.18
+        );
+        near("weight of a heap, N", of_all(&|i| format!("load{i}")).iter().sum(), 7.2 * G, 0.7);
+    });
+}
+
+/// Sixty parts of 0.1 kg above a tub 0.4 m across, which has the keys `tub`.
+fn tumbling_into_a_tub(tub: &str, rest: &str) -> String {
+    let parts = list(60, |i| {
+        let [x, y, z] = [i % 3, i / 9, i / 3 % 3].map(|k| 0.11 * k as f64);
+        let pos = [x - 0.11, y + 0.1, z - 0.11];
+        format!("{{id: part{i}, half: [0.04, 0.02, 0.03], pos: {pos:?}, rot: [{i}, 1, 2], mass: 0.1}}")
+    });
+    let walls = list(4, |i| {
+        let side = if i < 2 { 0.21 } else { -0.21 };
+        let (half, pos) = if i % 2 == 0 {
+            ([0.01, 0.5, 0.22], [side, 0.5, 0.0])
+        } else {
+            ([0.22, 0.5, 0.01], [0.0, 0.5, side])
+        };
+        format!("{{half: {half:?}, pos: {pos:?}}}")
+    });
+    format!(
+        "bodies: [{{id: tub, {tub}, shapes: [{walls}, {{half: [0.22, 0.01, 0.22], pos: [0, -0.01, 0]}}]}}, {parts}]\n{rest}"
+    )
+}
+
+#[test]
+fn a_lift_under_a_heap_reads_m_g_plus_m_a_until_its_effort_runs_out() {
+    let lift = |most: f64| {
+        let rest = format!(
+            "constraints: [{{id: rail, type: slider, body: tub, axis: [0, 1, 0]}}]
+drives: [{{id: hoist, joint: rail, speed: {{table: [[1.5, 0], [2.5, 2]]}}, max_effort: {most}}}]"
+        );
+        tumbling_into_a_tub("mass: 0.5", &rest)
+    };
+    at_both_steps(&lift(2000.0), |sim| {
+        let efforts = samples(sim.until("1.7s"), "hoist.effort", 0.5);
+        near("lifting a heap, N", mean(&efforts), 6.5 * (G + 2.0), 0.5);
+        (0..60).for_each(|i| assert!(sim.get(&format!("part{i}.y")) > sim.get("tub.y") + 0.018));
+    });
+    at_both_steps(&lift(6.5 * (G + 1.0)), |sim| {
+        let before = sim.until("2s").get("rail.velocity");
+        near(
+            "its acceleration at a stall, m/s²",
+            (sim.until("2.5s").get("rail.velocity") - before) / 0.5,
+            1.0,
+            0.05,
+        );
+    });
+}
+
+#[test]
+fn a_heap_that_falls_into_a_spinning_tub_shares_its_angular_momentum() {
+    let hinge = "constraints: [{id: axle, type: hinge, body: tub, anchor: [0, 0, 0], axis: [0, 1, 0]}]";
+    let tub = "mass: 2, com: [0, 0.4, 0], inertia: [0.2, 0.1, 0.2], spin: [0, 3, 0]";
+    at_both_steps(&tumbling_into_a_tub(tub, hinge), |sim| {
+        let spin = sim.until("2s").get("axle.velocity");
+        let part = |i: usize| {
+            let of = |signal: &str| sim.get(&format!("part{i}.{signal}"));
+            // Its own moment is between 0.43 and 0.83 of a thousandth of its mass, in kg m².
+            0.1 * (of("z") * of("vx") - of("x") * of("vz") + 0.00064 * of("wy"))
+        };
+        near(
+            "angular momentum of a tub and its heap, kg m²/s",
+            0.1 * spin + (0..60).map(part).sum::<f64>(),
+            0.3,
+            0.005,
+        );
+        assert!(spin < 2.0);
+    });
+}
+
+#[test]
+fn a_tub_that_turns_steadily_with_its_heap_needs_no_torque() {
+    for speed in [1, 10] {
+        let driven = format!(
+            "constraints: [{{id: axle, type: hinge, body: tub, anchor: [0, 0, 0], axis: [0, 1, 0]}}]
+drives: [{{id: motor, joint: axle, speed: {{table: [[0, 0], [0.5, {speed}]]}}, max_effort: 100}}]"
+        );
+        at_both_steps(&tumbling_into_a_tub("mass: 2", &driven), |sim| {
+            let torque = mean(&samples(sim.until("3s"), "motor.effort", 0.5));
+            near(&format!("drag at {speed} rad/s, N m"), torque, 0.0, 5e-4 * f64::from(speed));
+        });
+    }
+}
+
+#[test]
+fn a_bucket_of_parts_swings_without_losing_or_gaining_energy() {
+    let hung = "constraints: [{id: pivot, type: hinge, body: tub, anchor: [0, 1.2, 0], axis: [0, 0, 1]}]
+drives: [{id: push, joint: pivot, effort: {table: [[1, 0], [1.2, 30], [1.6, 30], [1.8, 0]]}}]";
+    at_both_steps(&tumbling_into_a_tub("mass: 2", hung), |sim| {
+        let (at_rest, swinging) =
+            (sim.until("1s").get("physics.energy"), sim.until("4s").get("physics.energy"));
+        let kept = (sim.until("6s").get("physics.energy") - at_rest) / (swinging - at_rest);
+        near("share of a bucket's swing that is left after 2 s", kept, 1.0, 0.01);
+    });
+}
