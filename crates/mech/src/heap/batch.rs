@@ -11,7 +11,7 @@ use crate::state::{Pair, State};
 use crate::step::Share;
 
 /// The spring's natural frequency times the substep, in radians, and its damping ratio.
-const STIFFNESS: f64 = 0.8;
+pub(super) const STIFFNESS: f64 = 0.8;
 const DAMPING: f64 = 2.0;
 /// In m/s: a landing any slower does not bounce.
 const SLOWEST_BOUNCE: f32 = 0.2;

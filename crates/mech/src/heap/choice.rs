@@ -5,7 +5,7 @@ use crate::BodyId;
 use crate::algebra::Vec3;
 use crate::model::Model;
 use crate::state::State;
-use crate::step::Island;
+use crate::step::{Island, pieces};
 
 /// In m/s: how fast a body's rim must go round a level axis for it to count as tumbling.
 const TUMBLING: f64 = 0.1;
@@ -112,5 +112,5 @@ fn plan_heap(model: &Model, state: &State, island: &Island) -> Option<Plan> {
     let weight = pull * (0.25 * heaviest / lightest).clamp(1.0, 100.0);
     let longest = (PACE * (smallest / weight).sqrt()).min(2.5 * model.settings.max_substep);
     let longest = longest.min(MOST_TURN / spin.rate.length());
-    Some(Plan { substeps: (model.settings.step / longest + 0.999).clamp(1.0, 1e5) as u32, spin: spin.rate })
+    Some(Plan { substeps: pieces((model.settings.step / longest).min(1e5)), spin: spin.rate })
 }

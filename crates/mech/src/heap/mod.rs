@@ -8,18 +8,22 @@
 //! A large heap is cut into regions. A sweep takes them in any order or at once, and then the seams between them.
 
 mod batch;
+mod chains;
 mod choice;
 mod cut;
 mod lanes;
 mod region;
 mod reuse;
+mod round;
 mod spin;
 
 use batch::Spring;
+pub(crate) use chains::Chains;
 pub(crate) use choice::{Plan, note_jam, plan};
 use cut::Cut;
 use region::Region;
-use spin::{Round, Spin};
+pub(crate) use round::Round;
+use spin::Spin;
 
 use crate::BodyId;
 use crate::algebra::{Quat, Spatial, rotation};
@@ -29,14 +33,13 @@ use crate::model::Model;
 use crate::state::State;
 use crate::step::{Crew, Island, Stirring};
 
-/// Substeps between two looks at the shapes.
-const MOST_SUBSTEPS: u32 = 4;
-
 #[derive(Default)]
 pub(crate) struct Heap {
     cut: Cut,
     /// The first has the seams, and a copy of each body at one.
     regions: Vec<Region>,
+    /// How many of them are in use.
+    count: usize,
     narrows: Vec<Narrow>,
 }
 
@@ -60,67 +63,80 @@ impl Parts<'_> {
 }
 
 impl Heap {
-    /// Takes a heap, or several that need the same number of substeps, through a step.
-    pub fn advance(
+    /// Takes a heap, or several with the same plan, through a step.
+    pub fn advance(&mut self, model: &Model, state: &mut State, heap: &Island, plan: Plan, crew: Crew) {
+        self.divide(state, heap);
+        let mut done = 0;
+        while done < plan.substeps {
+            let round = Round::next(model.settings.step, plan.substeps, done, u32::MAX, plan.spin);
+            self.look(model, state, heap, &round, crew);
+            self.advance_round(model, state, &round, crew, None);
+            done += round.substeps;
+        }
+    }
+
+    /// Takes in the bodies and the pairs for the rounds to come.
+    pub fn divide(&mut self, state: &State, heap: &Island) {
+        self.count = self.cut.divide(state, heap, &mut self.regions);
+    }
+
+    /// Brings the manifolds up to date for a round. Those of a step's first are so already.
+    pub fn look(&mut self, model: &Model, state: &mut State, island: &Island, round: &Round, crew: Crew) {
+        if round.elapsed == 0.0 {
+            return;
+        }
+        crew.share_with(&mut state.pairs, &mut self.narrows, |mut pairs, narrow| {
+            for &index in &island.pairs {
+                let Some(pair) = pairs.get(index) else { continue };
+                let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
+                if pair.manifolds.is_empty() || !pair.follow(model, [a, b], round.elapsed, round.length) {
+                    let mut outlook = Outlook::of(model, a, b, round.length);
+                    outlook.reach += HEAP_REUSE * outlook.slop;
+                    narrow.update(model, &state.bodies, pair, round.elapsed, &outlook);
+                }
+            }
+        });
+    }
+
+    pub fn advance_round(
         &mut self,
         model: &Model,
         state: &mut State,
-        heap: &Island,
-        plan: Plan,
+        round: &Round,
         crew: Crew,
         mut stirring: Option<Stirring>,
     ) {
-        let (step, rounds) = (model.settings.step, plan.substeps.div_ceil(MOST_SUBSTEPS));
-        let length = step / f64::from(rounds);
-        let round = &Round { length, substeps: plan.substeps.div_ceil(rounds), spin: plan.spin };
-        let h = round.substep();
-        let count = self.cut.divide(state, heap, &mut self.regions);
-        let (regions, crew) = (&mut self.regions[..count], if count > 2 { crew } else { Crew::ALONE });
-        for span in (0..rounds).map(|index| Substep::new(f64::from(index) * length, length, step)) {
-            if span.elapsed > 0.0 {
-                collide(model, state, &mut self.narrows, heap, &span, crew);
-            }
-            crew.each(regions, |region| region.load(model, state, round));
-            warm_start(regions, &self.cut, round, crew);
+        let (regions, h) = (&mut self.regions[..self.count], round.substep());
+        let crew = if self.count > 2 { crew } else { Crew::ALONE };
+        crew.each(regions, |region| region.load(model, state, round));
+        warm_start(regions, &self.cut, round, crew);
+        if let Some(stirring) = &mut stirring {
+            stirring.start_round(
+                model,
+                state,
+                Parts { cut: &self.cut, regions: &mut regions[1..], axes: None },
+                h,
+            );
+        }
+        solve(regions, &self.cut, round, crew, |parts, elapsed| {
             if let Some(stirring) = &mut stirring {
-                let parts = Parts { cut: &self.cut, regions: &mut regions[1..], axes: None };
-                stirring.start_round(model, state, parts, &span, h);
+                let substep = Substep::new(round.elapsed + elapsed, h, model.settings.step);
+                stirring.advance(
+                    model,
+                    state,
+                    parts,
+                    &substep,
+                    round.is_turning().then(|| rotation(round.spin * h)),
+                );
             }
-            solve(regions, &self.cut, round, crew, |parts, elapsed| {
-                if let Some(stirring) = &mut stirring {
-                    stirring.advance(model, state, parts, &Substep::new(span.elapsed + elapsed, h, step));
-                }
-            });
-            crew.share(&mut state.pairs, |mut pairs| {
-                regions.iter().for_each(|region| region.store_contacts(&mut pairs, h));
-            });
-            crew.share(&mut state.bodies, |mut bodies| {
-                regions[1..].iter().for_each(|region| region.store_bodies(model, &mut bodies, round));
-            });
-        }
+        });
+        crew.share(&mut state.pairs, |mut pairs| {
+            regions.iter().for_each(|region| region.store_contacts(&mut pairs, h));
+        });
+        crew.share(&mut state.bodies, |mut bodies| {
+            regions[1..].iter().for_each(|region| region.store_bodies(model, &mut bodies, round));
+        });
     }
-}
-
-fn collide(
-    model: &Model,
-    state: &mut State,
-    narrows: &mut Vec<Narrow>,
-    heap: &Island,
-    substep: &Substep,
-    crew: Crew,
-) {
-    crew.share_with(&mut state.pairs, narrows, |mut pairs, narrow| {
-        for &index in &heap.pairs {
-            if let Some(pair) = pairs.get(index) {
-                let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
-                if pair.manifolds.is_empty() || !pair.follow(model, [a, b], substep.elapsed, substep.length) {
-                    let mut outlook = Outlook::of(model, a, b, substep.length);
-                    outlook.reach += HEAP_REUSE * outlook.slop;
-                    narrow.update(model, &state.bodies, pair, substep.elapsed, &outlook);
-                }
-            }
-        }
-    });
 }
 
 fn warm_start(regions: &mut [Region], cut: &Cut, round: &Round, crew: Crew) {

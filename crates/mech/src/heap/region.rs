@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Ease, Gathered, Source, Spring};
 use super::lanes::{LANES, Six};
-use super::spin::Round;
+use super::round::Round;
 use crate::BodyId;
 use crate::algebra::{Mat3, Spatial, Vec3, drifted, into_axes};
 use crate::dynamics::{Mover, free};

@@ -4,7 +4,7 @@
 //! them. In turning axes they are right, and each velocity `v` changes by `-Ω × v` instead.
 
 use crate::BodyId;
-use crate::algebra::{Mat3, Spatial, Vec3, rotation};
+use crate::algebra::{Mat3, Spatial, Vec3};
 use crate::state::State;
 
 /// The share of the parts' energy, about their common centre, that must be that of turning together.
@@ -48,38 +48,6 @@ impl Spin {
     }
 }
 
-fn outer(a: Vec3, b: Vec3) -> Mat3 {
+pub(super) fn outer(a: Vec3, b: Vec3) -> Mat3 {
     Mat3::from_cols(a * b.x, a * b.y, a * b.z)
-}
-
-/// The turning axes over one round of substeps. At its start they are the world's.
-#[derive(Clone, Copy)]
-pub(super) struct Round {
-    pub length: f64,
-    pub substeps: u32,
-    pub spin: Vec3,
-}
-
-impl Round {
-    #[inline]
-    pub fn substep(&self) -> f64 {
-        self.length / f64::from(self.substeps)
-    }
-
-    #[inline]
-    pub fn is_turning(&self) -> bool {
-        self.spin != Vec3::ZERO
-    }
-
-    /// From the turning axes to the world's.
-    pub fn axes(&self, elapsed: f64) -> Mat3 {
-        Mat3::from_quat(rotation(self.spin * elapsed))
-    }
-
-    /// Their mean over the round, which takes an arc to its chord.
-    pub fn mean_axes(&self) -> Mat3 {
-        let turn = self.spin * self.length;
-        let shortening = (Mat3::IDENTITY * turn.length_squared() - outer(turn, turn)) * (1.0 / 24.0);
-        self.axes(0.5 * self.length) * (Mat3::IDENTITY - shortening)
-    }
 }

@@ -33,28 +33,23 @@ pub(super) struct Coupled {
     /// `J w` of each contact.
     speeds: Vec<[f64; 3]>,
     change: Vec<[f64; 6]>,
-    /// The impulses that it started from.
-    kept: Vec<[f64; 3]>,
 }
 
 impl Coupled {
-    /// Says whether it has met the goal. If not, the impulses are as they were.
-    pub fn solve(&mut self, problem: &mut Problem, matrix: &mut Skyline, goal: Goal, rounds: usize) -> bool {
-        self.kept.clear();
-        self.kept.extend(problem.rows.iter().map(|row| [row.impulse; 3]));
-        self.kept.extend(problem.contacts.iter().map(|contact| contact.impulse));
+    /// Says whether it has met the goal. If not, the impulses are of no use.
+    pub fn solve(&mut self, problem: &mut Problem, matrix: &mut Skyline, goal: Goal) -> bool {
         self.speeds.clear();
         self.speeds.extend(
             problem.contacts.iter().map(|it| speeds(&problem.contact_terms[it.terms.clone()], &problem.w)),
         );
         let (mut softening, mut before) = (LEAST_SOFTENING, f64::INFINITY);
-        for round in 0..=rounds {
+        for round in 0..=goal.rounds {
             let error = self.linearise(problem, softening);
             if error <= if round <= EASY_ROUNDS { goal.aim } else { goal.tolerance } {
                 problem.bound_impulses();
                 return true;
             }
-            if round == rounds || error.is_nan() {
+            if round == goal.rounds || error.is_nan() {
                 break;
             }
             if error > 3.0 * before && error > goal.tolerance {
@@ -64,10 +59,6 @@ impl Coupled {
             self.step(problem, matrix);
             (softening, before) = ((0.6 * softening).max(LEAST_SOFTENING), error);
         }
-        let (of_rows, of_contacts) = self.kept.split_at(problem.rows.len());
-        problem.rows.iter_mut().zip(of_rows).for_each(|(row, kept)| row.impulse = kept[0]);
-        problem.contacts.iter_mut().zip(of_contacts).for_each(|(contact, kept)| contact.impulse = *kept);
-        problem.apply_impulses();
         false
     }
 
@@ -83,7 +74,7 @@ impl Coupled {
         let contacts = problem.contacts.iter().zip(&self.speeds);
         self.contacts
             .extend(contacts.map(|(contact, &speed)| of_contact(contact, speed, softening, &mut error)));
-        if problem.w.as_flattened().iter().sum::<f64>().is_finite() { error } else { f64::NAN }
+        if problem.is_finite() { error } else { f64::NAN }
     }
 
     fn step(&mut self, problem: &mut Problem, matrix: &mut Skyline) {

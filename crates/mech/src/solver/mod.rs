@@ -5,13 +5,15 @@
 //! the material, and makes the answer unique where statics alone would not.
 //!
 //! From the last substep's forces, a steady state needs one Gauss-Seidel sweep (`sweep`), and most else a linear
-//! solve or two (`direct`, `coupled`). Where those go in circles, a convex method (`newton`) brings them nearer.
+//! solve or two (`direct`, `coupled`). Where those go in circles, an interior-point method (`interior`) does not.
 
+mod barrier;
 mod coupled;
 mod direct;
 mod factor;
-mod newton;
+mod interior;
 mod skyline;
+mod stirred;
 mod sweep;
 
 use std::ops::Range;
@@ -99,7 +101,8 @@ pub(crate) struct Problem {
     pub w: Vec<[f64; 6]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Outcome {
     Swept,
     Newton,
@@ -110,18 +113,20 @@ pub(crate) enum Outcome {
 pub(crate) struct Solver {
     direct: direct::Direct,
     coupled: coupled::Coupled,
-    newton: newton::Newton,
+    interior: interior::Interior,
     matrix: skyline::Skyline,
-    /// Where `newton` had got to.
-    w: Vec<[f64; 6]>,
+    own: stirred::Own,
+    /// The impulses to go back to if a method fails.
+    kept: Vec<[f64; 3]>,
 }
 
 /// How hard a solve works.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Care {
-    /// A speed. With an impact's share added, it is multiplied by `lenience`.
+    /// A speed, to which an impact adds its share.
     pub tolerance: f64,
-    pub lenience: f64,
+    /// How many of the first blocks are the parts of a heap.
+    pub parts: usize,
     /// Whether the island has joints and has not accelerated.
     pub is_at_rest: bool,
     pub sweeps: u32,
@@ -132,6 +137,8 @@ pub(crate) struct Care {
 struct Goal {
     aim: f64,
     tolerance: f64,
+    /// Of `coupled`, before `interior` takes over.
+    rounds: usize,
 }
 
 /// An impact is solved to this share of the speeds that it changes.
@@ -142,8 +149,9 @@ const FINE: f64 = 0.003;
 const FEW_BLOCKS: usize = 8;
 /// Products of 6 x 6 blocks in one factor: about 10 ms.
 const MOST_COST: usize = 300_000;
-/// Of `coupled` at first, of `newton`, and of `coupled` after every third of those.
-const ROUNDS: [usize; 3] = [24, 15, 12];
+const ROUNDS: usize = 16;
+/// Times that all methods are tried in turn.
+const SPELLS: usize = 4;
 
 impl Contact {
     #[inline]
@@ -173,6 +181,25 @@ impl Problem {
         self.w.fill([0.0; 6]);
         self.rows.iter().for_each(|row| push(&self.row_terms[row.terms.clone()], [row.impulse], &mut self.w));
         self.contacts.iter().for_each(|c| push(&self.contact_terms[c.terms.clone()], c.impulse, &mut self.w));
+    }
+
+    #[inline]
+    fn keep_impulses(&self, kept: &mut Vec<[f64; 3]>) {
+        kept.clear();
+        kept.extend(self.rows.iter().map(|row| [row.impulse; 3]));
+        kept.extend(self.contacts.iter().map(|contact| contact.impulse));
+    }
+
+    fn restore_impulses(&mut self, kept: &[[f64; 3]]) {
+        let (of_rows, of_contacts) = kept.split_at(self.rows.len());
+        self.rows.iter_mut().zip(of_rows).for_each(|(row, kept)| row.impulse = kept[0]);
+        self.contacts.iter_mut().zip(of_contacts).for_each(|(contact, kept)| contact.impulse = *kept);
+        self.apply_impulses();
+    }
+
+    #[inline]
+    fn is_finite(&self) -> bool {
+        self.w.as_flattened().iter().sum::<f64>().is_finite()
     }
 
     /// Brings impulses that are past their bounds, by less than the tolerance, back to them.
@@ -222,7 +249,10 @@ impl Problem {
 impl Solver {
     /// Leaves the impulses and `w` in `problem`.
     pub fn solve(&mut self, problem: &mut Problem, care: Care) -> Outcome {
-        let Care { tolerance, lenience, is_at_rest, sweeps } = care;
+        let Care { tolerance, parts, is_at_rest, sweeps } = care;
+        if parts > 0 {
+            return self.solve_stirred(problem, care);
+        }
         // Contacts and joint rows together are seldom right after one sweep, unless nothing has changed at all.
         if !problem.rows.is_empty()
             && !problem.contacts.is_empty()
@@ -230,44 +260,43 @@ impl Solver {
         {
             return Outcome::Swept;
         }
-        let tolerance = lenience * (tolerance + RELATIVE_TOLERANCE * problem.warm_start());
+        let tolerance = tolerance + RELATIVE_TOLERANCE * problem.warm_start();
         let is_small = problem.w.len() <= FEW_BLOCKS;
         let is_fine = is_small && (is_at_rest || problem.contacts.iter().any(Contact::slips));
-        let goal = Goal { aim: if is_fine { FINE * tolerance } else { tolerance }, tolerance };
-        // A few more sweeps mostly meet a lenient tolerance, and seldom the usual one.
-        if problem.sweep_to(goal.aim, sweeps, lenience > 1.0) {
-            return Outcome::Swept;
+        let goal =
+            Goal { aim: if is_fine { FINE * tolerance } else { tolerance }, tolerance, rounds: ROUNDS };
+        if problem.sweep_to(goal.aim, sweeps, false) {
+            Outcome::Swept
+        } else {
+            self.solve_hard(problem, goal, sweeps)
         }
-        let is_affordable = self.lay_out(problem);
-        // Each spell of sweeps gives the rounds another start.
-        let is_solved = (is_affordable && self.solve_by_newton(problem, goal))
-            || (0..4).any(|_| {
-                problem.sweep_to(tolerance, 3 * sweeps, true)
-                    || (is_affordable && self.coupled.solve(problem, &mut self.matrix, goal, ROUNDS[0]))
-            });
-        if is_solved { Outcome::Newton } else { Outcome::Unconverged }
     }
 
+    /// For a problem that a few sweeps have not solved.
+    fn solve_hard(&mut self, problem: &mut Problem, goal: Goal, sweeps: u32) -> Outcome {
+        let is_affordable = self.lay_out(problem);
+        // Each spell of sweeps gives the other methods another start.
+        for _ in 0..SPELLS {
+            if (is_affordable && self.solve_by_newton(problem, goal))
+                || problem.sweep_to(goal.tolerance, 3 * sweeps, true)
+            {
+                return Outcome::Newton;
+            }
+        }
+        Outcome::Unconverged
+    }
+
+    /// If it fails, the impulses are as they were.
     fn solve_by_newton(&mut self, problem: &mut Problem, goal: Goal) -> bool {
-        if self.coupled.solve(problem, &mut self.matrix, goal, ROUNDS[0]) {
+        problem.keep_impulses(&mut self.kept);
+        if self.coupled.solve(problem, &mut self.matrix, goal) {
             return true;
         }
-        self.newton.start(problem);
-        for round in 0..ROUNDS[1] {
-            let error = self.newton.round(problem, &mut self.matrix, goal.tolerance, round);
-            if round > 0 && error <= goal.tolerance {
-                return true;
-            }
-            if round % 3 == 1 {
-                self.w.clone_from(&problem.w);
-                problem.apply_impulses();
-                if self.coupled.solve(problem, &mut self.matrix, goal, ROUNDS[2]) {
-                    return true;
-                }
-                problem.w.clone_from(&self.w);
-            }
+        problem.restore_impulses(&self.kept);
+        if self.interior.solve(problem, &mut self.matrix, goal.tolerance) {
+            return true;
         }
-        problem.apply_impulses();
+        problem.restore_impulses(&self.kept);
         false
     }
 

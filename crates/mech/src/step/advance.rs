@@ -24,8 +24,8 @@ pub(crate) struct Work {
     pub free: Vec<BodyId>,
     pub island_trees: Vec<usize>,
     blocks: usize,
-    /// Times the usual error is allowed in it.
-    pub lenience: f64,
+    /// The first of those are the parts of a heap.
+    parts: usize,
     pub joints: JointRows,
     pub contacts: ContactRows,
     pub problem: Problem,
@@ -43,7 +43,7 @@ impl Work {
             free: Vec::new(),
             island_trees: Vec::new(),
             blocks: 0,
-            lenience: 1.0,
+            parts: 0,
             joints: JointRows::new(model),
             contacts: ContactRows::default(),
             problem: Problem::default(),
@@ -62,7 +62,7 @@ impl Work {
             let body = &mut state.bodies[id.index()];
             free::fly(body, model.form(body.form), state.gravity, model.settings.step);
         } else {
-            self.enter(model, state, island, 0);
+            self.enter(model, state, island);
             match model.settings.substeps_per_contact {
                 Some(count) => self.advance_compliant(model, state, island, f64::from(count)),
                 None => self.advance_rigid(model, state, island),
@@ -116,11 +116,11 @@ impl Work {
         island.bodies.iter().for_each(|id| state.bodies[id.index()].is_calm = is_calm);
     }
 
-    /// Numbers the island's blocks from `first_block` on, and clears the means that its substeps add up.
-    pub fn enter(&mut self, model: &Model, state: &mut State, island: &Island, first_block: usize) {
+    /// Numbers the island's blocks, after those of some `parts` of a heap.
+    pub fn number_blocks(&mut self, model: &Model, island: &Island, parts: usize) {
         self.free.clear();
         self.island_trees.clear();
-        (self.blocks, self.lenience) = (first_block, 1.0);
+        (self.blocks, self.parts) = (parts, parts);
         for &id in &island.bodies {
             match model.link_of(id).map(|link| &model.links[link]) {
                 None => {
@@ -137,6 +137,11 @@ impl Work {
                 Some(_) => {}
             }
         }
+    }
+
+    /// Numbers its blocks, and clears the means that its substeps add up.
+    pub fn enter(&mut self, model: &Model, state: &mut State, island: &Island) {
+        self.number_blocks(model, island, 0);
         for &joint in &island.joints {
             let joint = &mut state.joints[joint as usize];
             (joint.effort, joint.reaction) = (0.0, Spatial::ZERO);
@@ -179,7 +184,7 @@ impl Work {
         }
         let is_at_rest = !island.is_loose() && island.bodies.iter().all(|&id| state.body(id).is_calm);
         let (tolerance, sweeps) = (model.settings.tolerance * substep.length, model.settings.sweeps);
-        let care = Care { tolerance, lenience: self.lenience, is_at_rest, sweeps };
+        let care = Care { tolerance, parts: self.parts, is_at_rest, sweeps };
         let mut tries = 0;
         let outcome = loop {
             for &index in &self.island_trees {

@@ -29,7 +29,7 @@ impl Heaps {
         for alike in self.plans.chunk_by(|a, b| a.0 == b.0) {
             self.chosen.clear();
             alike.iter().for_each(|&(_, index)| self.islands.append_to(index, &mut self.chosen));
-            work.heap.advance(model, state, &self.chosen, alike[0].0, crew, None);
+            work.heap.advance(model, state, &self.chosen, alike[0].0, crew);
         }
         self.islands.for_each(|island| sleep::consider(model, state, island));
         self.islands.clear();

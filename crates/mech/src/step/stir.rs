@@ -1,37 +1,44 @@
 //! A mechanism in a heap: a paddle, a drum or a ram among many loose parts.
 //!
 //! The heap's solver takes the loose parts and their contacts with each other. In each of its substeps the exact
-//! solver then takes the jointed bodies, with the parts that touch them, so joints, drives and their forces are
-//! what they would be anywhere else. Each solver starts from the impulses that the other has found.
+//! solver then takes the jointed bodies, with the parts that touch them and any that they wedge, so joints, drives
+//! and their forces are what they would be anywhere else. Each solver starts from the impulses that the other has
+//! found.
 
 use super::{Crew, Island, Work, pace, sleep};
 use crate::BodyId;
-use crate::algebra::{Mat3, Spatial, Vec3, rotation};
+use crate::algebra::{Mat3, Quat, Spatial};
 use crate::dynamics::{Substep, free};
-use crate::heap::{Parts, Plan};
+use crate::heap::{Chains, Parts, Plan, Round};
 use crate::model::Model;
 use crate::state::State;
 
-/// Times the usual tolerance. A heap's own contacts are no more exact than this.
-const LENIENCE: f64 = 100.0;
+/// The share of its size by which a wedged part may move before the chains of force are looked at again.
+const STRIDE: f64 = 0.1;
 
-/// An island that is a heap with joints in it, split in two.
+/// An island that is a heap with joints in it, split between the two solvers.
 #[derive(Default)]
 pub(super) struct Stir {
     heap: Island,
-    /// The jointed bodies, with all their pairs.
+    exact: Exact,
+    chains: Chains,
+}
+
+#[derive(Default)]
+struct Exact {
+    /// The jointed bodies, with all the pairs that are solved exactly.
     mechanism: Island,
-    /// The loose parts in those pairs, and what the mechanism did to each in the last substep.
+    /// Those of the pairs that have no part of the heap in them, and the others.
+    own: Island,
+    shared: Vec<u32>,
+    /// The loose parts in those pairs, and what the exact solver did to each in the last substep.
     touched: Vec<(BodyId, Spatial)>,
 }
 
-/// The mechanism's side, which the heap calls on.
+/// The exact solver's side, which the heap calls on.
 pub(crate) struct Stirring<'a> {
-    mechanism: &'a Island,
-    touched: &'a mut [(BodyId, Spatial)],
+    exact: &'a mut Exact,
     work: &'a mut Work,
-    /// Of the heap's axes.
-    spin: Vec3,
 }
 
 impl Stir {
@@ -41,99 +48,123 @@ impl Stir {
         state: &mut State,
         work: &mut Work,
         island: &Island,
-        mut plan: Plan,
+        plan: Plan,
         crew: Crew,
     ) {
         self.split_bodies(model, state, island);
-        let turning = model.settings.step / pace::longest_substep(model, state, &self.mechanism);
-        self.split_pairs(model, state, island);
-        self.mechanism.bodies.iter().for_each(|id| state.bodies[id.index()].is_calm = false);
-        // With the parts first, the solver's matrix is an arrow, which costs no more to factor than to fill.
-        work.enter(model, state, &self.mechanism, self.touched.len());
-        work.lenience = LENIENCE;
-        let mut heap = std::mem::take(&mut work.heap);
-        let stirring =
-            Stirring { mechanism: &self.mechanism, touched: &mut self.touched, work, spin: plan.spin };
-        plan.substeps = plan.substeps.max((turning + 0.999) as u32);
-        heap.advance(model, state, &self.heap, plan, crew, Some(stirring));
+        let (step, mechanism) = (model.settings.step, &self.exact.mechanism);
+        let count = plan.substeps.max(pace::pieces(step / pace::longest_substep(model, state, mechanism)));
+        mechanism.bodies.iter().for_each(|id| state.bodies[id.index()].is_calm = false);
+        work.enter(model, state, mechanism);
+        let (mut heap, h, mut done) = (std::mem::take(&mut work.heap), step / f64::from(count), 0);
+        while done < count {
+            self.chains.find(model, state, &self.exact.mechanism.bodies, h);
+            let round = Round::next(step, count, done, self.most_substeps(model, state, h), plan.spin);
+            heap.look(model, state, island, &round, crew);
+            self.split_pairs(model, state, island);
+            work.number_blocks(model, &self.exact.mechanism, self.exact.touched.len());
+            heap.divide(state, &self.heap);
+            heap.advance_round(model, state, &round, crew, Some(Stirring { exact: &mut self.exact, work }));
+            done += round.substeps;
+        }
         work.heap = heap;
         sleep::consider(model, state, island);
     }
 
+    /// A chain grows by one link in a round, and the part at its end sinks into the next until then.
+    fn most_substeps(&self, model: &Model, state: &State, h: f64) -> u32 {
+        let rate = |id: BodyId| {
+            let form = model.form(state.body(id).form);
+            let others = state.pairs_of(id).filter(|pair| pair.manifolds.iter().any(|it| it.is_loaded()));
+            let closing = others.map(|pair| {
+                let (a, b) = (state.body(pair.a), state.body(pair.b));
+                (a.motion.linear - b.motion.at(pair.seen.0)).length()
+            });
+            closing.fold(0.0, f64::max) / (STRIDE * form.size)
+        };
+        ((1.0 / (h * self.chains.parts.iter().map(|&id| rate(id)).fold(0.0, f64::max))) as u32).max(1)
+    }
+
     fn split_bodies(&mut self, model: &Model, state: &State, island: &Island) {
+        let mechanism = &mut self.exact.mechanism;
         self.heap.clear();
-        self.mechanism.clear();
-        self.mechanism.joints.extend(&island.joints);
-        self.mechanism.couplings.extend(&island.couplings);
-        self.mechanism.ties.extend(&island.ties);
+        mechanism.clear();
+        mechanism.joints.extend(&island.joints);
+        mechanism.couplings.extend(&island.couplings);
+        mechanism.ties.extend(&island.ties);
         for &id in &island.bodies {
-            if state.is_jointed(model, id) { &mut self.mechanism } else { &mut self.heap }.bodies.push(id);
+            if state.is_jointed(model, id) { &mut *mechanism } else { &mut self.heap }.bodies.push(id);
         }
     }
 
     fn split_pairs(&mut self, model: &Model, state: &State, island: &Island) {
-        self.touched.clear();
+        let Exact { mechanism, own, shared, touched } = &mut self.exact;
+        [&mut self.heap.pairs, &mut mechanism.pairs, &mut own.pairs, shared].into_iter().for_each(Vec::clear);
+        touched.clear();
+        let is_part = |id: BodyId| state.body(id).is_dynamic() && !state.is_jointed(model, id);
         for &index in &island.pairs {
-            let pair = &state.pairs[index as usize];
-            let ends = [pair.a, pair.b].into_iter().filter(|&id| state.body(id).is_dynamic());
-            if ends.clone().any(|id| state.is_jointed(model, id)) {
-                self.mechanism.pairs.push(index);
-                self.touched
-                    .extend(ends.filter(|&id| !state.is_jointed(model, id)).map(|id| (id, Spatial::ZERO)));
-            } else {
+            let ends = [state.pairs[index as usize].a, state.pairs[index as usize].b];
+            let is_mechanism = |id: BodyId| state.body(id).is_dynamic() && state.is_jointed(model, id);
+            let is_link =
+                ends.iter().any(|&id| self.chains.has(id)) && self.chains.pairs.binary_search(&index).is_ok();
+            if !is_link && !ends.into_iter().any(is_mechanism) {
                 self.heap.pairs.push(index);
+                continue;
             }
+            mechanism.pairs.push(index);
+            if ends.into_iter().any(is_part) { &mut *shared } else { &mut own.pairs }.push(index);
+            let leaves = ends.into_iter().filter(|&id| is_part(id) && !self.chains.has(id));
+            touched.extend(leaves.map(|id| (id, Spatial::ZERO)));
         }
-        self.touched.sort_unstable_by_key(|part| part.0);
-        self.touched.dedup_by_key(|part| part.0);
+        // In this order, with the mechanism last, the solver's matrix is an arrow with a narrow shaft.
+        touched.sort_unstable_by_key(|part| part.0);
+        touched.dedup_by_key(|part| part.0);
+        touched.extend(self.chains.parts.iter().rev().map(|&id| (id, Spatial::ZERO)));
     }
 }
 
 impl Stirring<'_> {
-    /// Adds the last forces of the mechanism to the heap's first guess for a `round` of substeps of `h`.
-    pub fn start_round(
-        &mut self,
-        model: &Model,
-        state: &mut State,
-        mut parts: Parts,
-        round: &Substep,
-        h: f64,
-    ) {
-        if round.elapsed > 0.0 {
-            self.work.collide(model, state, self.mechanism, round);
-        }
-        let movers = &mut self.work.movers;
-        for (block, (id, _)) in (0..).zip(&*self.touched) {
+    /// Adds the last forces of the exact solver to the heap's first guess for a round of substeps of `h`.
+    pub fn start_round(&mut self, model: &Model, state: &State, mut parts: Parts, h: f64) {
+        let (Exact { shared, touched, .. }, movers) = (&mut *self.exact, &mut self.work.movers);
+        for (block, (id, _)) in (0..).zip(&*touched) {
             let (body, mover) = (state.body(*id), &mut movers[id.index()]);
             free::prepare(body, model.form(body.form), state.gravity, h, mover);
             mover.block = block;
         }
-        for pair in self.mechanism.pairs.iter().map(|&pair| &state.pairs[pair as usize]) {
+        for pair in shared.iter().map(|&pair| &state.pairs[pair as usize]) {
             for manifold in &pair.manifolds {
                 for point in manifold.points().iter().filter(|point| point.force > 0.0) {
                     pair.tell_bodies(point.arm, (manifold.normal * point.force + point.friction) * h, movers);
                 }
             }
         }
-        for (id, impulse) in &mut *self.touched {
+        for (id, impulse) in touched {
             *impulse = movers[id.index()].impulse;
             parts.push(*id, *impulse);
         }
     }
 
-    /// After the heap has pushed its overlaps apart, and before it moves.
-    pub fn advance(&mut self, model: &Model, state: &mut State, mut parts: Parts, substep: &Substep) {
-        let (mechanism, work, h) = (self.mechanism, &mut *self.work, substep.length);
-        for &(id, impulse) in &*self.touched {
+    /// After the heap has pushed its overlaps apart, and before it moves. Its axes may `turn` in the substep.
+    pub fn advance(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        mut parts: Parts,
+        substep: &Substep,
+        turn: Option<Quat>,
+    ) {
+        let (Exact { mechanism, own, shared, touched }, work) = (&mut *self.exact, &mut *self.work);
+        for &(id, impulse) in &*touched {
             let mover = &mut work.movers[id.index()];
             (mover.free, mover.impulse) = (parts.push(id, -impulse), Spatial::ZERO);
         }
+        work.collide(model, state, own, substep);
         // In turning axes the parts move on arcs, so they need no lead.
-        let turn = (self.spin != Vec3::ZERO).then(|| rotation(self.spin * h));
         work.solve_and_count(model, state, mechanism, substep, Some(if turn.is_some() { 0.0 } else { 0.5 }));
-        work.contacts.commit(state, &mechanism.pairs, &work.problem, h, &mut work.movers);
+        work.contacts.commit(state, &mechanism.pairs, &work.problem, substep.length, &mut work.movers);
         work.integrate(model, state, mechanism, substep, false);
-        for (id, impulse) in &mut *self.touched {
+        for (id, impulse) in touched {
             let (mover, motion) = (&mut work.movers[id.index()], &mut state.bodies[id.index()].motion);
             (*impulse, *motion) = (mover.impulse, parts.push(*id, mover.impulse));
             if let Some(turn) = turn {
@@ -142,11 +173,11 @@ impl Stirring<'_> {
             }
         }
         // As in the rest of the heap, gaps follow the speeds until the shapes are looked at again.
-        for &pair in &mechanism.pairs {
+        for &pair in &*shared {
             let pair = &mut state.pairs[pair as usize];
             turn.into_iter().for_each(|turn| pair.turn(turn));
             let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
-            let moved = (a.motion - b.motion.motion_at(pair.seen.0)) * h;
+            let moved = (a.motion - b.motion.motion_at(pair.seen.0)) * substep.length;
             for manifold in &mut pair.manifolds {
                 let normal = manifold.normal;
                 manifold

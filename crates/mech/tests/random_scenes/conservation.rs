@@ -72,7 +72,7 @@ proptest! {
         // None of that lasts. Each of two parts may ride over a thousandth of its size.
         let lasting = (0..4).map(|_| { world.run(0.02); deepest_overlap(&world) }).fold(f64::INFINITY, f64::min);
         prop_assert!(lasting < 2e-4, "{lasting}");
-        prop_assert!(counts.unconverged <= 1, "{counts:?}");
+        prop_assert!(counts.unconverged == 0, "{counts:?}");
     }
 
     #[test]

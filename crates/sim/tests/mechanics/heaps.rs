@@ -50,6 +50,11 @@ contacts: [{}]",
 
 /// Sixty parts of 0.1 kg above a tub 0.4 m across, which has the keys `tub`.
 fn tumbling_into_a_tub(tub: &str, rest: &str) -> String {
+    tumbling_onto(tub, "", rest)
+}
+
+/// The same, with more `bodies` after the parts.
+fn tumbling_onto(tub: &str, bodies: &str, rest: &str) -> String {
     let parts = list(60, |i| {
         let [x, y, z] = [i % 3, i / 9, i / 3 % 3].map(|k| 0.11 * k as f64);
         let pos = [x - 0.11, y + 0.1, z - 0.11];
@@ -65,7 +70,7 @@ fn tumbling_into_a_tub(tub: &str, rest: &str) -> String {
         format!("{{half: {half:?}, pos: {pos:?}}}")
     });
     format!(
-        "bodies: [{{id: tub, {tub}, shapes: [{walls}, {{half: [0.22, 0.01, 0.22], pos: [0, -0.01, 0]}}]}}, {parts}]\n{rest}"
+        "bodies: [{{id: tub, {tub}, shapes: [{walls}, {{half: [0.22, 0.01, 0.22], pos: [0, -0.01, 0]}}]}}, {parts}, {bodies}]\n{rest}"
     )
 }
 
@@ -139,4 +144,32 @@ drives: [{id: push, joint: pivot, effort: {table: [[1, 0], [1.2, 30], [1.6, 30],
         let kept = (sim.until("6s").get("physics.energy") - at_rest) / (swinging - at_rest);
         near("share of a bucket's swing that is left after 2 s", kept, 1.0, 0.01);
     });
+}
+
+#[test]
+fn a_ram_under_a_heap_stalls_where_a_row_of_parts_meets_a_stop_however_strong_it_is() {
+    // Five gaps of 4 mm: between the ram, four parts and the stop.
+    let row = list(4, |i| {
+        format!(
+            "{{id: row{i}, half: [0.03, 0.02, 0.03], pos: [{}, 0.02, 0], mass: 0.1}}",
+            0.156 - 0.064 * i as f64
+        )
+    });
+    let bodies = format!(
+        "{row}, {{id: ram, half: [0.05, 0.015, 0.03], pos: [-0.12, 0.02, 0]}},
+{{id: stop, kind: static, half: [0.005, 0.015, 0.03], pos: [0.195, 0.02, 0]}}"
+    );
+    for most in [500.0, 50e3] {
+        let rest = format!(
+            "constraints: [{{id: rail, type: slider, body: ram, axis: [1, 0, 0]}}]
+drives: [{{id: press, joint: rail, speed: {{table: [[0.8, 0], [0.81, 0.3]]}}, max_effort: {most}}}]"
+        );
+        at_both_steps(&tumbling_onto("kind: static", &bodies, &rest), |sim| {
+            let stroke = highest(&samples(sim.until("800ms"), "rail.position", 0.5));
+            near(&format!("furthest stroke at {most} N, m"), stroke, 0.02, 0.004);
+            near("stroke at the stall, m", sim.get("rail.position"), 0.02, 5e-4);
+            near("effort, N", sim.get("press.effort"), most, 1e-6 * most);
+            assert_eq!(sim.get("physics.unconverged"), 0.0);
+        });
+    }
 }
