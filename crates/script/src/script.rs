@@ -1,12 +1,13 @@
 //! One JavaScript heap, its limits, and the calls into and out of it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use atomic_refcell::{AtomicRefCell, AtomicRefMut};
 use rquickjs::context::{EvalOptions, intrinsic};
 use rquickjs::function::{Args, Rest};
-use rquickjs::{Array, Context, Ctx, Exception, Function, Runtime, Value};
+use rquickjs::{Array, Context, Ctx, Exception, Function, Runtime, Value, qjs};
 use twinstep_base::{Diagnostic, Fault, FileId, Random, Time};
 
 use crate::exception::{Thrown, UserFile, frame_name};
@@ -32,6 +33,9 @@ type Intrinsics = (
     intrinsic::Promise,
 );
 
+/// Not a mutex, whose guard belongs to one thread: a call that waits may go on in another.
+type Shared<T> = Arc<AtomicRefCell<T>>;
+
 /// What the built-in functions share with the [`Script`].
 struct Surroundings {
     now: Time,
@@ -42,12 +46,12 @@ struct Surroundings {
 
 /// What `console.log` has printed. A copy is the same console, and can be read while the script waits.
 #[derive(Clone, Default)]
-pub struct Console(Arc<Mutex<String>>);
+pub struct Console(Shared<String>);
 
 impl Console {
     /// Moves it to the end of `text`.
     pub fn drain_into(&self, text: &mut String) {
-        text.extend(lock(&self.0).drain(..));
+        text.extend(self.0.borrow_mut().drain(..));
     }
 }
 
@@ -58,18 +62,37 @@ pub struct Callback(usize);
 /// A JavaScript heap, and the `Host` that its defined functions work on.
 pub struct Script<Host> {
     context: Context,
-    host: Arc<Mutex<Host>>,
-    surroundings: Arc<Mutex<Surroundings>>,
+    host: Shared<Host>,
+    surroundings: Shared<Surroundings>,
     console: Console,
-    polls: Arc<AtomicU32>,
+    allowance: Allowance,
     files: Vec<UserFile>,
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
+/// Counts the steps of the call in progress.
+#[derive(Clone, Default)]
+pub(crate) struct Allowance(Arc<AtomicU32>);
+
+impl Allowance {
+    fn renew(&self) {
+        self.0.store(0, Relaxed);
+    }
+
+    fn poll(&self) -> bool {
+        self.0.fetch_add(1, Relaxed);
+        self.is_spent()
+    }
+
+    fn is_spent(&self) -> bool {
+        self.0.load(Relaxed) > POLLS_PER_CALL
+    }
+
+    pub fn use_up(&self) {
+        self.0.store(POLLS_PER_CALL, Relaxed);
+    }
 }
 
-impl<Host: Send + 'static> Script<Host> {
+impl<Host: Send + Sync + 'static> Script<Host> {
     /// `random` feeds `Math.random`.
     pub fn new(host: Host, random: Random) -> Result<Script<Host>, Fault> {
         let no_engine = |error| Fault::new(format!("the JavaScript engine did not start: {error}"));
@@ -79,14 +102,14 @@ impl<Host: Send + 'static> Script<Host> {
         let surroundings = Surroundings { now: Time::ZERO, random, rejections: vec![] };
         let mut script = Script {
             context: Context::custom::<Intrinsics>(&runtime).map_err(no_engine)?,
-            host: Arc::new(Mutex::new(host)),
-            surroundings: Arc::new(Mutex::new(surroundings)),
+            host: Arc::new(host.into()),
+            surroundings: Arc::new(surroundings.into()),
             console: Console::default(),
-            polls: Arc::default(),
+            allowance: Allowance::default(),
             files: vec![],
         };
-        let polls = script.polls.clone();
-        runtime.set_interrupt_handler(Some(Box::new(move || polls.fetch_add(1, Relaxed) >= POLLS_PER_CALL)));
+        let allowance = script.allowance();
+        runtime.set_interrupt_handler(Some(Box::new(move || allowance.poll())));
         script.track_rejections(&runtime);
         script.install_built_ins()?;
         Ok(script)
@@ -100,7 +123,7 @@ impl<Host: Send + 'static> Script<Host> {
                 promise.hash(&mut hasher);
                 let identity = hasher.finish();
                 let thrown = (!is_handled).then(|| Thrown::of(&ctx, reason));
-                let rejections = &mut lock(&surroundings).rejections;
+                let rejections = &mut surroundings.borrow_mut().rejections;
                 if let Some(thrown) = thrown {
                     rejections.push((identity, thrown));
                 } else if let Some(index) = rejections.iter().rposition(|(other, _)| *other == identity) {
@@ -116,10 +139,9 @@ impl<Host: Send + 'static> Script<Host> {
             let _ = ctx.store_userdata(Array::new(ctx.clone())?);
             portable::replace_maths(ctx)
         })?;
-        let shared = &self.surroundings;
-        self.define_on(shared, "__seconds", |s, _| Ok(s.now.seconds()))?;
-        self.define_on(shared, "__random", |s, _| Ok(s.random.uniform()))?;
-        self.define_on(&self.console.0, "__write", |printed, arguments| {
+        self.define_on(self.surroundings.clone(), "__seconds", |s, _| Ok(s.now.seconds()))?;
+        self.define_on(self.surroundings.clone(), "__random", |s, _| Ok(s.random.uniform()))?;
+        self.define_on(self.console.0.clone(), "__write", |printed, arguments| {
             *printed += &arguments.text(0);
             match printed.len() {
                 ..=CONSOLE_BYTES_PER_CALL => Ok(0.0),
@@ -136,19 +158,18 @@ impl<Host: Send + 'static> Script<Host> {
         name: &str,
         function: impl Fn(&mut Host, &Arguments) -> Result<f64, String> + Send + Sync + 'static,
     ) -> Result<(), Fault> {
-        self.define_on(&self.host, name, function)
+        self.define_on(self.host.clone(), name, function)
     }
 
-    fn define_on<T: Send + 'static>(
-        &self,
-        target: &Arc<Mutex<T>>,
+    fn define_on<T: Send + Sync + 'static>(
+        &mut self,
+        target: Shared<T>,
         name: &str,
         function: impl Fn(&mut T, &Arguments) -> Result<f64, String> + Send + Sync + 'static,
     ) -> Result<(), Fault> {
-        let target = target.clone();
         self.enter(|ctx| {
             let native = move |ctx: Ctx, values: Rest<Value>| {
-                let result = function(&mut lock(&target), &Arguments(values.0));
+                let result = function(&mut target.borrow_mut(), &Arguments(values.0));
                 result.map_err(|message| Exception::throw_message(&ctx, &message))
             };
             ctx.globals().set(name, Function::new(ctx.clone(), native)?.with_name(name)?)
@@ -166,7 +187,7 @@ impl<Host: Send + 'static> Script<Host> {
         self.evaluate(frame_name(self.files.len() - 1), text)
     }
 
-    fn evaluate(&self, name: String, text: &str) -> Result<(), Fault> {
+    fn evaluate(&mut self, name: String, text: &str) -> Result<(), Fault> {
         self.enter(|ctx| ctx.eval_with_options(text, options(name)))
     }
 
@@ -192,10 +213,9 @@ impl<Host: Send + 'static> Script<Host> {
     }
 
     /// Does `work` with a fresh allowance of steps.
-    fn enter<T>(&self, work: impl FnOnce(&Ctx) -> rquickjs::Result<T>) -> Result<T, Fault> {
-        self.polls.store(0, Relaxed);
-        let is_spent = || self.polls.load(Relaxed) > POLLS_PER_CALL;
-        let result: Result<T, Thrown> = self.context.with(|ctx| {
+    fn enter<T>(&mut self, work: impl FnOnce(&Ctx) -> rquickjs::Result<T>) -> Result<T, Fault> {
+        self.allowance.renew();
+        let result: Result<T, Thrown> = self.with_context(|ctx| {
             let value = work(&ctx).map_err(|error| match error {
                 rquickjs::Error::Exception => Thrown::of(&ctx, ctx.catch()),
                 other => Thrown { text: other.to_string(), stack: None },
@@ -204,25 +224,40 @@ impl<Host: Send + 'static> Script<Host> {
                 .map_err(|error| Thrown::of(&ctx, error.into_value(&ctx).unwrap_or_else(|_| ctx.catch())))?;
             Ok(value)
         });
-        let rejection = lock(&self.surroundings).rejections.drain(..).next();
+        let rejection = self.surroundings.borrow_mut().rejections.drain(..).next();
         match (result, rejection) {
-            (Err(thrown), _) | (_, Some((_, thrown))) if is_spent() => {
+            (Err(thrown), _) | (_, Some((_, thrown))) if self.allowance.is_spent() => {
                 Err(endless().at(thrown.loop_span(&self.files)))
             }
             (Err(thrown), _) | (_, Some((_, thrown))) => Err(thrown.fault(&self.files)),
-            _ if is_spent() => Err(endless()),
+            _ if self.allowance.is_spent() => Err(endless()),
             (Ok(value), None) => Ok(value),
         }
     }
 
+    /// As `Context::with`, but without the runtime's mutex: see [`Shared`].
+    #[allow(unsafe_code)]
+    fn with_context<T>(&mut self, work: impl FnOnce(Ctx) -> T) -> T {
+        // SAFETY: the context is the only handle on its runtime and is never cloned, so `&mut self` excludes all
+        // that the mutex would. `work` is generic over the lifetime, so no value of the heap can leave it.
+        work(unsafe {
+            qjs::JS_UpdateStackTop(self.context.get_runtime_ptr());
+            Ctx::from_raw(self.context.as_raw())
+        })
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance {
+        self.allowance.clone()
+    }
+
     /// Let go of it before calling into the script.
-    pub fn host(&self) -> MutexGuard<'_, Host> {
-        lock(&self.host)
+    pub fn host(&self) -> AtomicRefMut<'_, Host> {
+        self.host.borrow_mut()
     }
 
     /// What `Date` reads.
     pub fn set_time(&mut self, now: Time) {
-        lock(&self.surroundings).now = now;
+        self.surroundings.borrow_mut().now = now;
     }
 
     pub fn console(&self) -> &Console {
@@ -254,10 +289,10 @@ pub fn check_syntax(file: FileId, text: &str) -> Result<(), Diagnostic> {
     if text.contains('\0') {
         return Err(Diagnostic::error("the script holds a NUL byte, so it is not JavaScript text"));
     }
-    let script = Script::new((), Random::new(0, "")).map_err(|fault| Diagnostic::error(fault.message))?;
+    let mut script = Script::new((), Random::new(0, "")).map_err(|fault| Diagnostic::error(fault.message))?;
     // A `#!` line is a comment only at the very start.
     let body = text.strip_prefix("#!").map_or(text.into(), |rest| format!("//{rest}"));
-    script.context.with(|ctx| {
+    script.with_context(|ctx| {
         let _ = ctx.eval_with_options::<(), _>(format!("{STOP}{body}"), options(frame_name(0)));
         let thrown = ctx.catch();
         if thrown.as_int() == Some(0) {

@@ -3,6 +3,7 @@
 //! JavaScript takes no time, unless it waits for the world. The callbacks live in the heap, and all that decides
 //! when they run lives in Rust.
 
+mod coroutine;
 mod hardware;
 mod natives;
 mod pins;

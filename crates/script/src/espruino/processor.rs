@@ -1,19 +1,17 @@
-//! The thread on which the script runs, so that it can wait in the middle of a callback.
+//! Runs the script as a coroutine, so that it can wait in the middle of a callback.
 //!
-//! It takes turns with the simulation, and whichever runs holds the [`Hardware`]. Nothing is ever concurrent.
-
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::thread;
+//! It takes turns with the simulation, and whichever runs holds the [`Hardware`].
 
 use twinstep_base::{Fault, FileId, Random, Time};
 
+use super::coroutine::{Coroutine, Pause};
 use super::hardware::{Due, Hardware};
 use super::natives;
+use crate::script::Allowance;
 use crate::{Callback, Console, Script};
 
 /// More than this at one instant means that callbacks are setting each other off.
 const CALLBACKS_PER_INSTANT: u32 = 100_000;
-const STACK_BYTES: usize = 4 << 20;
 const PRELUDES: [&str; 4] = [
     include_str!("api.js"),
     include_str!("library.js"),
@@ -24,29 +22,24 @@ const PRELUDES: [&str; 4] = [
 /// The hardware, and whether the script has run into a fault.
 type Turn = (Hardware, Result<(), Fault>);
 
-/// The simulation's end. Dropping it ends the thread.
+/// The simulation's end.
 pub struct Processor {
-    give: SyncSender<Hardware>,
-    take: Receiver<Turn>,
+    program: Coroutine<Hardware, Turn>,
+    allowance: Allowance,
     pub console: Console,
 }
 
-/// The script's end.
-pub struct Link {
-    hardware: Option<Hardware>,
-    give: SyncSender<Turn>,
-    take: Receiver<Hardware>,
-}
+/// The script's end. It is empty before the first turn, and once the board is off.
+#[derive(Default)]
+pub struct Link(Option<(Hardware, Pause<Hardware, Turn>)>);
 
 impl Link {
     pub fn hardware(&mut self) -> Result<&mut Hardware, String> {
-        self.hardware.as_mut().ok_or_else(|| "the board is off".into())
+        self.0.as_mut().map(|(hardware, _)| hardware).ok_or_else(|| "the board is off".into())
     }
 
     fn pass(&mut self, outcome: Result<(), Fault>) {
-        let is_taken =
-            self.hardware.take().is_some_and(|hardware| self.give.send((hardware, outcome)).is_ok());
-        self.hardware = if is_taken { self.take.recv().ok() } else { None };
+        self.0 = self.0.take().and_then(|(hardware, mut pause)| Some((pause.pass((hardware, outcome))?, pause)));
     }
 
     /// Lets time pass until all that the script has asked of its pins is done.
@@ -63,26 +56,33 @@ impl Link {
 impl Processor {
     /// The script starts in the first turn.
     pub fn new(file: FileId, text: String, random: Random) -> Result<Processor, Fault> {
-        let ((give, take_hardware), (give_turn, take)) = (sync_channel(1), sync_channel(1));
-        let mut script = Script::new(Link { hardware: None, give: give_turn, take: take_hardware }, random)?;
+        let mut script = Script::new(Link::default(), random)?;
         natives::define(&mut script)?;
         PRELUDES.into_iter().try_for_each(|prelude| script.run_prelude(prelude))?;
         let mut entry =
             |name| script.callback(name).ok_or_else(|| Fault::new(format!("`{name}` is missing")));
         let (on_init, on_event, on_typed) =
             (entry("__board.init")?, entry("__board.event")?, entry("__board.typed")?);
-        let console = script.console().clone();
+        let (console, allowance) = (script.console().clone(), script.allowance());
         let program = Program { script, file, text, on_init, on_event, on_typed, callbacks: (Time::ZERO, 0) };
-        let started =
-            thread::Builder::new().name("espruino".into()).stack_size(STACK_BYTES).spawn(|| program.serve());
-        started.map_err(|error| Fault::new(format!("the script's thread did not start: {error}")))?;
-        Ok(Processor { give, take, console })
+        // SAFETY: the pause goes into the link, which ends with the script that `serve` owns. Over a pause the stack
+        // holds frames of QuickJS, which keeps nothing by thread, and a `Script` takes no lock of the system's.
+        #[allow(unsafe_code)]
+        let program = unsafe { Coroutine::new(|pause, hardware| program.serve(Link(Some((hardware, pause))))) }
+            .map_err(|error| Fault::new(format!("there is no room for the script's stack: {error}")))?;
+        Ok(Processor { program, allowance, console })
     }
 
     /// Lets the script run until it has nothing to do, or waits.
-    pub fn take_turn(&self, hardware: Hardware) -> Result<Turn, Fault> {
-        let turn = self.give.send(hardware).ok().and_then(|()| self.take.recv().ok());
-        turn.ok_or_else(|| Fault::new("the JavaScript engine has stopped"))
+    pub fn take_turn(&mut self, hardware: Hardware) -> Result<Turn, Fault> {
+        self.program.resume(hardware).ok_or_else(|| Fault::new("the JavaScript engine has stopped"))
+    }
+}
+
+impl Drop for Processor {
+    /// A waiting callback gets an error, which it could catch and go on.
+    fn drop(&mut self) {
+        self.allowance.use_up();
     }
 }
 
@@ -98,10 +98,9 @@ struct Program {
 }
 
 impl Program {
-    fn serve(mut self) {
-        let first = self.script.host().take.recv().ok();
-        self.script.host().hardware = first;
-        while self.script.host().hardware.is_some() {
+    fn serve(mut self, link: Link) {
+        *self.script.host() = link;
+        while self.script.host().0.is_some() {
             let outcome = self.run_due();
             self.script.host().pass(outcome);
         }

@@ -192,3 +192,19 @@ fn what_is_lacking_or_wrong_is_named() {
         assert!(fault.message.contains(words), "{text}: {fault}");
     }
 }
+
+#[test]
+fn a_callback_that_waits_goes_on_in_whichever_thread_has_the_board() {
+    let text = "function deep() { deep(); }
+        setTimeout(() => { while (!B3.read()); try { deep(); } catch (e) { print(e.name, getTime() >= 0.04); } }, 1)";
+    let board = (2..5).fold(Board::new(text), |board, tens| {
+        std::thread::spawn(move || board.until(10 * tens)).join().unwrap()
+    });
+    assert_eq!(board.set(19, true).until(50).printed(), "RangeError true\n");
+}
+
+#[test]
+fn a_board_can_be_dropped_while_a_callback_waits_and_catches_everything() {
+    let board = Board::new("print('on'); for (;;) try { B3.read(); } catch (e) {}").until(5);
+    assert_eq!(board.printed(), "on\n");
+}
