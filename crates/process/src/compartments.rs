@@ -6,11 +6,15 @@
 //! is a sum of positive terms: it needs no search and loses no digits, however stiff the network.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 /// The most multiplications that one solve may take.
 const MOST_UPDATES: usize = 20_000_000;
 /// The pivot of a group that is joined to nothing, such as junctions between shut valves: it stays where it is.
 const ADRIFT: f64 = 1e30;
+
+/// So many pivots that have the same later neighbours update them in one pass.
+const WIDEST_PANEL: usize = 4;
 
 /// Where a coefficient is stored.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +30,9 @@ pub struct Pattern {
     starts: Vec<u32>,
     /// The unknowns still joined to each as it is eliminated, by rank.
     neighbours: Vec<u32>,
-    /// For each pair of a pivot's neighbours, the entry that joins them.
+    /// Runs of ranks, each of which is joined to the next and to just what that is joined to.
+    panels: Vec<Range<usize>>,
+    /// For each pair of the neighbours of a panel's last rank, the entry that joins them.
     updates: Vec<u32>,
 }
 
@@ -51,16 +57,30 @@ impl Pattern {
             starts.push(neighbours.len() as u32);
         }
         let mut pattern =
-            Pattern { is_fixed: is_fixed.to_vec(), order, rank, starts, neighbours, updates: vec![] };
+            Pattern { is_fixed: is_fixed.to_vec(), order, rank, starts, neighbours, ..Pattern::default() };
+        pattern.panels = pattern.find_panels();
         let mut updates = vec![];
-        for place in 0..pattern.order.len() {
-            let later = &pattern.neighbours[pattern.entries(place)];
+        for panel in &pattern.panels {
+            let later = &pattern.neighbours[pattern.entries(panel.end - 1)];
             for (k, &a) in later.iter().enumerate() {
                 updates.extend(later[k + 1..].iter().map(|&b| pattern.entry(a as usize, b as usize) as u32));
             }
         }
         pattern.updates = updates;
         Some(pattern)
+    }
+
+    fn find_panels(&self) -> Vec<Range<usize>> {
+        let mut panels: Vec<Range<usize>> = vec![];
+        for (place, node) in self.order.iter().enumerate() {
+            let own = &self.neighbours[self.entries(place)];
+            let continues = || self.neighbours[self.entries(place - 1)].split_first() == Some((node, own));
+            match panels.last_mut() {
+                Some(panel) if panel.len() < WIDEST_PANEL && continues() => panel.end += 1,
+                _ => panels.push(place..place + 1),
+            }
+        }
+        panels
     }
 
     /// The coefficient for what moves along one of the links that the pattern was made from.
@@ -75,7 +95,7 @@ impl Pattern {
         } as u32)
     }
 
-    fn entries(&self, place: usize) -> std::ops::Range<usize> {
+    fn entries(&self, place: usize) -> Range<usize> {
         self.starts[place] as usize..self.starts[place + 1] as usize
     }
 
@@ -147,29 +167,37 @@ impl System {
         let (moved, kept) = self.coefficients.split_at_mut(self.kept_start);
         let moved = moved.as_chunks_mut::<2>().0;
         let mut updates = &pattern.updates[..];
-        for (place, &node) in pattern.order.iter().enumerate() {
-            let (node, entries) = (node as usize, pattern.entries(place));
-            let (done, rest) = moved.split_at_mut(entries.end);
-            let own = &mut done[entries.start..];
-            let mut pivot = own.iter().fold(kept[node], |sum, [away, _]| sum + away);
-            if pivot < f64::MIN_POSITIVE {
-                (pivot, kept[node]) = (ADRIFT, ADRIFT);
-            }
-            let inverse = 1.0 / pivot;
-            values[node] *= inverse;
-            for ([away, back], &other) in own.iter_mut().zip(&pattern.neighbours[entries.clone()]) {
-                *back *= inverse;
-                kept[other as usize] += *back * kept[node];
-                values[other as usize] += *away * values[node];
-            }
-            for (k, &[to_a, from_a]) in own.iter().enumerate() {
-                let (now, later) = updates.split_at(own.len() - k - 1);
-                for (&[to_b, from_b], &entry) in own[k + 1..].iter().zip(now) {
-                    let between = &mut rest[entry as usize - entries.end];
-                    *between = [between[0] + from_a * to_b, between[1] + to_a * from_b];
+        for panel in &pattern.panels {
+            for place in panel.clone() {
+                let (node, entries) = (pattern.order[place] as usize, pattern.entries(place));
+                let (done, mut rest) = moved.split_at_mut(entries.end);
+                let own = &mut done[entries.start..];
+                let mut pivot = own.iter().fold(kept[node], |sum, [away, _]| sum + away);
+                if pivot < f64::MIN_POSITIVE {
+                    (pivot, kept[node]) = (ADRIFT, ADRIFT);
                 }
-                updates = later;
+                let inverse = 1.0 / pivot;
+                let (stays, value) = (kept[node], values[node] * inverse);
+                values[node] = value;
+                for ([away, back], &other) in own.iter_mut().zip(&pattern.neighbours[entries]) {
+                    *back *= inverse;
+                    kept[other as usize] += *back * stays;
+                    values[other as usize] += *away * value;
+                }
+                for k in 0..panel.end - place - 1 {
+                    let row;
+                    (row, rest) = rest.split_at_mut(own.len() - k - 1);
+                    for (between, &b) in row.iter_mut().zip(&own[k + 1..]) {
+                        *between = bridged(*between, own[k], b);
+                    }
+                }
             }
+            updates = match panel.len() {
+                1 => update_beyond::<1>(pattern, panel.start, moved, updates),
+                2 => update_beyond::<2>(pattern, panel.start, moved, updates),
+                3 => update_beyond::<3>(pattern, panel.start, moved, updates),
+                _ => update_beyond::<WIDEST_PANEL>(pattern, panel.start, moved, updates),
+            };
         }
         for (place, &node) in pattern.order.iter().enumerate().rev() {
             let entries = pattern.entries(place);
@@ -178,6 +206,40 @@ impl System {
                 own.map(|([_, back], &other)| back * values[other as usize]).sum::<f64>();
         }
     }
+}
+
+/// Adds what moved between two neighbours of a pivot by way of it.
+#[inline]
+fn bridged(between: [f64; 2], [to_a, from_a]: [f64; 2], [to_b, from_b]: [f64; 2]) -> [f64; 2] {
+    [between[0] + from_a * to_b, between[1] + to_a * from_b]
+}
+
+/// Bridges each pair of the neighbours that the `WIDTH` ranks from `first` on share. Gives the updates that are left.
+#[inline]
+fn update_beyond<'a, const WIDTH: usize>(
+    pattern: &Pattern,
+    first: usize,
+    moved: &mut [[f64; 2]],
+    mut updates: &'a [u32],
+) -> &'a [u32] {
+    let last = pattern.entries(first + WIDTH - 1);
+    let (done, rest) = moved.split_at_mut(last.end);
+    let mut rows = [&done[..0]; WIDTH];
+    for (place, row) in (first..).zip(&mut rows) {
+        *row = &done[pattern.entries(place).end - last.len()..][..last.len()];
+    }
+    for count in (1..last.len()).rev() {
+        let (now, mut earlier);
+        ((now, updates), earlier) = (updates.split_at(count), [[0.0; 2]; WIDTH]);
+        for (a, row) in earlier.iter_mut().zip(&mut rows) {
+            (*a, *row) = (row[0], &row[1..][..count]);
+        }
+        for b in 0..count {
+            let between = &mut rest[now[b] as usize - last.end];
+            *between = (0..WIDTH).fold(*between, |sum, row| bridged(sum, earlier[row], rows[row][b]));
+        }
+    }
+    updates
 }
 
 #[cfg(test)]

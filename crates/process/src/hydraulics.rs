@@ -132,7 +132,7 @@ fn settle(
         let has_same_regimes = scratch.move_heads(model, &system.values);
         // Flows that follow a tank past its bottom or brim can swing it back, and so on for ever.
         let is_held = !has_same_regimes && scratch.attempt % 2 == 1;
-        let unsettled = if is_held { None } else { scratch.move_flows(model, &system.values) };
+        let unsettled = if is_held { None } else { scratch.move_flows(model, &system.values, dt) };
         let is_settled = has_same_regimes && unsettled.is_none();
         let switched = match (iteration < HASTY_ITERATIONS, is_settled) {
             (true, true) => scratch.switch(model, Switch::All),
@@ -164,6 +164,17 @@ impl Point {
             matches!(self.regime, Regime::Junction | Regime::Wet)
                 || (is_driving && self.regime == Regime::Dry),
         )
+    }
+}
+
+impl Stream {
+    /// Towards a small flow the tangent only halves the gap. This is where the law itself meets the rest of the
+    /// network, taken as a line through the tangent's answer `flow` that loses `give` metres for each m³/s.
+    fn flow_against(&self, flow: f64, slope: f64, give: f64) -> f64 {
+        let drop = self.resistance * (self.flow.abs() * self.flow + slope * (flow - self.flow));
+        let source = drop + give * flow;
+        2.0 * source
+            / (give + (give * give + 4.0 * self.resistance * source.abs()).sqrt()).max(f64::MIN_POSITIVE)
     }
 }
 
@@ -292,8 +303,14 @@ impl Scratch {
     }
 
     /// Names a branch whose flow has yet to settle.
-    fn move_flows(&mut self, model: &Model, changes: &[f64]) -> Option<usize> {
+    fn move_flows(&mut self, model: &Model, changes: &[f64], dt: f64) -> Option<usize> {
         let mut restless = None;
+        // The most by which a node's head gives way, for each m³/s that is drawn from it.
+        let give = |node: usize| match (self.points[node].regime, model.network().nodes[node].kind) {
+            (Regime::Wet, NodeKind::Tank { area, .. }) => Some(dt / area),
+            (Regime::Fixed | Regime::Full, _) => Some(0.0),
+            _ => None,
+        };
         for (index, (stream, branch)) in self.streams.iter_mut().zip(&model.network().branches).enumerate() {
             if stream.direction == 0.0 {
                 continue;
@@ -311,6 +328,8 @@ impl Scratch {
                 let slope = (2.0 * stream.flow.abs()).max(CREEP * stream.law.capacity);
                 if flow.abs() > 2.0 * slope {
                     flow = (flow.abs() * slope).sqrt().copysign(flow);
+                } else if let (Some(from), Some(to)) = (give(branch.from), give(branch.to)) {
+                    flow = stream.flow_against(flow, slope, from + to);
                 }
             }
             stream.flow = if flow.abs() <= NOISE * stream.law.capacity { 0.0 } else { flow };
