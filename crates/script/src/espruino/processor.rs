@@ -39,7 +39,8 @@ impl Link {
     }
 
     fn pass(&mut self, outcome: Result<(), Fault>) {
-        self.0 = self.0.take().and_then(|(hardware, mut pause)| Some((pause.pass((hardware, outcome))?, pause)));
+        self.0 =
+            self.0.take().and_then(|(hardware, mut pause)| Some((pause.pass((hardware, outcome))?, pause)));
     }
 
     /// Lets time pass until all that the script has asked of its pins is done.
@@ -68,8 +69,9 @@ impl Processor {
         // SAFETY: the pause goes into the link, which ends with the script that `serve` owns. Over a pause the stack
         // holds frames of QuickJS, which keeps nothing by thread, and a `Script` takes no lock of the system's.
         #[allow(unsafe_code)]
-        let program = unsafe { Coroutine::new(|pause, hardware| program.serve(Link(Some((hardware, pause))))) }
-            .map_err(|error| Fault::new(format!("there is no room for the script's stack: {error}")))?;
+        let program =
+            unsafe { Coroutine::new(|pause, hardware| program.serve(Link(Some((hardware, pause))))) }
+                .map_err(|error| Fault::new(format!("there is no room for the script's stack: {error}")))?;
         Ok(Processor { program, allowance, console })
     }
 

@@ -7,7 +7,7 @@ use twinstep_process::{Branch, Device, Exchanger, Liquid, Network, Node, NodeKin
 
 use super::containers::Container;
 use super::instruments::Instrument;
-use super::pouring::{Nozzle, Vessel};
+use super::pouring::{Nozzle, Vessel, plan_of};
 use super::signals::Item;
 use super::spec::{Id, LiquidSpec, Spec, TankSpec, TrimSpec};
 use super::{Drives, Heater, Model, Supply};
@@ -55,8 +55,8 @@ pub(crate) fn build(
             containers.push(Container::new(container, mechanics, builder.loader));
         }
     }
-    let Builder { network, drives, places, vessels, mut nozzles, ids, .. } = builder;
-    nozzles.iter_mut().for_each(|nozzle| nozzle.look_down(&vessels));
+    let Builder { network, drives, places, vessels, nozzles, ids, .. } = builder;
+    let nozzle_plan = plan_of(&nozzles);
     let is_small = network.nodes.len() + network.branches.len() <= MOST_ITEMS;
     let engine =
         is_small.then(|| twinstep_process::Model::new(network).ok()).flatten().unwrap_or_else(|| {
@@ -72,7 +72,7 @@ pub(crate) fn build(
         loader.report(problem.help("the limit is a minute"));
     }
     let period = period.map(|period| period.0);
-    Model { engine, period, drives, instruments, places, vessels, nozzles, containers, ids }
+    Model { engine, period, drives, instruments, places, vessels, nozzles, nozzle_plan, containers, ids }
 }
 
 struct Builder<'a> {
@@ -135,7 +135,7 @@ impl Builder<'_> {
             let pos = Vec3::from(nozzle.pos.map(Length::si));
             let node = Node { elevation: pos.y, ..self.node(&nozzle.id, NodeKind::Boundary) };
             let node = self.add_node(&nozzle.id, node, None, None);
-            self.nozzles.push(Nozzle { node, pos, over: vec![] });
+            self.nozzles.push(Nozzle { node, pos });
         }
         for junction in &spec.junctions {
             let kind = NodeKind::Junction { volume: junction.volume.map_or(JUNCTION_VOLUME, Quantity::si) };

@@ -31,6 +31,7 @@ pub(crate) struct Model {
     places: Vec<Option<twinstep_mech::Vec3>>,
     vessels: Vec<pouring::Vessel>,
     nozzles: Vec<pouring::Nozzle>,
+    nozzle_plan: twinstep_mech::parry::partitioning::Bvh,
     containers: Vec<containers::Container>,
     ids: Ids<signals::Item>,
 }
@@ -72,7 +73,10 @@ pub(crate) struct State {
 }
 
 #[derive(Default)]
-pub(crate) struct Scratch(Option<(twinstep_process::Scratch, Controls)>);
+pub(crate) struct Scratch {
+    engine: Option<(twinstep_process::Scratch, Controls)>,
+    catches: Vec<Option<pouring::Catch>>,
+}
 
 impl Model {
     #[inline]
@@ -119,11 +123,11 @@ pub(crate) fn advance(
 ) -> Result<(), Fault> {
     let own = &model.process;
     let new_scratch = || (twinstep_process::Scratch::new(&own.engine), Controls::new(&own.engine));
-    let (buffers, controls) = scratch.process.0.get_or_insert_with(new_scratch);
+    let (buffers, controls) = scratch.process.engine.get_or_insert_with(new_scratch);
     let (start, dt) = (state.clock.seconds(), own.step(model).seconds());
     read_drives(model, state, controls, start + dt / 2.0)?;
     twinstep_process::step(&own.engine, &mut state.process.engine, buffers, controls, dt)?;
-    pouring::pour(model, state, dt);
+    pouring::pour(model, state, &mut scratch.process.catches, dt);
     instruments::sample(model, state, start + dt)
 }
 

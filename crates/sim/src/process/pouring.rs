@@ -4,7 +4,8 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, math};
-use twinstep_mech::{BodyId, Pose, Vec3};
+use twinstep_mech::parry::partitioning::{Bvh, BvhBuildStrategy};
+use twinstep_mech::{Aabb, BodyId, Pose, Vec3};
 
 use super::spec::TankSpec;
 use crate::load::Loader;
@@ -30,8 +31,6 @@ pub(super) struct Mouth {
 pub(super) struct Nozzle {
     pub node: usize,
     pub pos: Vec3,
-    /// The tanks that may come to be below it: the highest that stands there, and those on bodies.
-    pub over: Vec<u32>,
 }
 
 /// What a nozzle has done.
@@ -74,19 +73,17 @@ impl Vessel {
     }
 }
 
-impl Nozzle {
-    pub fn look_down(&mut self, vessels: &[Vessel]) {
-        let rim = |(index, vessel): (u32, &Vessel)| {
-            let is_near =
-                vessel.body.is_none() && (vessel.floor.x - self.pos.x).abs() < 2.0 * vessel.mouth.radius();
-            is_near.then(|| {
-                Some((index, vessel.mouth.catches(&Pose::from_translation(vessel.floor), self.pos)?))
-            })?
-        };
-        let standing = (0..).zip(vessels).filter_map(rim).max_by(|a, b| a.1.total_cmp(&b.1));
-        let riding = (0..).zip(vessels).filter(|(_, vessel)| vessel.body.is_some()).map(|(index, _)| index);
-        self.over = riding.chain(standing.map(|(index, _)| index)).collect();
-    }
+/// The nozzles as seen from above, so that a vessel need not try them all.
+pub(super) fn plan_of(nozzles: &[Nozzle]) -> Bvh {
+    Bvh::from_iter(
+        BvhBuildStrategy::Binned,
+        nozzles.iter().map(|nozzle| from_above(nozzle.pos, 0.0)).enumerate(),
+    )
+}
+
+/// A box around a circle, with a margin for rounding.
+fn from_above(middle: Vec3, radius: f64) -> Aabb {
+    Aabb::from_half_extents(middle.with_y(0.0), Vec3::splat(radius + 1e-6))
 }
 
 impl Mouth {
@@ -117,9 +114,13 @@ impl Mouth {
         }
     }
 
+    fn rim(self, floor: &Pose) -> Vec3 {
+        floor.transform_point(Vec3::Y * self.height)
+    }
+
     /// The height of the rim where a stream from `nozzle` enters, if it does. `floor` is the vessel's frame.
-    pub fn catches(self, floor: &Pose, nozzle: Vec3) -> Option<f64> {
-        let (up, rim) = (floor.rotation * Vec3::Y, floor.transform_point(Vec3::Y * self.height));
+    fn catches(self, floor: &Pose, nozzle: Vec3) -> Option<f64> {
+        let (up, rim) = (floor.rotation * Vec3::Y, self.rim(floor));
         let entry = nozzle + Vec3::Y * ((rim - nozzle).dot(up) / up.y);
         let is_inside = up.y > 0.5 && PI * entry.distance_squared(rim) <= self.area;
         (is_inside && nozzle.y > floor.translation.y).then_some(entry.y)
@@ -127,7 +128,8 @@ impl Mouth {
 }
 
 /// A vessel below a nozzle.
-struct Catch {
+#[derive(Clone, Copy)]
+pub(super) struct Catch {
     /// The heights at which the stream enters it, and of its floor.
     rim: f64,
     floor: f64,
@@ -135,28 +137,43 @@ struct Catch {
     holder: Holder,
 }
 
+#[derive(Clone, Copy)]
 enum Holder {
     Tank(usize),
     Part { container: usize, serial: u32, body: Option<BodyId> },
 }
 
-fn highest_below(model: &crate::Model, state: &State, nozzle: &Nozzle) -> Option<Catch> {
-    let catch = |mouth: Mouth, frame: Pose, holder| {
-        Some(Catch { rim: mouth.catches(&frame, nozzle.pos)?, floor: frame.translation.y, mouth, holder })
+/// Finds the highest vessel below each nozzle.
+fn look_down(model: &crate::Model, state: &State, catches: &mut Vec<Option<Catch>>) {
+    let own = &model.process;
+    catches.clear();
+    catches.resize(own.nozzles.len(), None);
+    if catches.is_empty() {
+        return;
+    }
+    let mut offer = |mouth: Mouth, frame: Pose, holder| {
+        for nozzle in own.nozzle_plan.intersect_aabb(&from_above(mouth.rim(&frame), mouth.radius())) {
+            let highest = &mut catches[nozzle as usize];
+            if let Some(rim) = mouth.catches(&frame, own.nozzles[nozzle as usize].pos)
+                && highest.is_none_or(|highest| rim >= highest.rim)
+            {
+                *highest = Some(Catch { rim, floor: frame.translation.y, mouth, holder });
+            }
+        }
     };
-    let vessels = nozzle.over.iter().map(|&index| &model.process.vessels[index as usize]);
-    let tanks = vessels
-        .filter_map(|vessel| catch(vessel.mouth, vessel.frame(model, state), Holder::Tank(vessel.node)));
-    let parts = model.process.containers.iter().enumerate().flat_map(|(container, own)| {
-        model.mechanics.parts_of(&state.mechanics, own.source).filter_map(move |(serial, frame, body)| {
-            catch(own.mouth, frame * own.floor, Holder::Part { container, serial, body })
-        })
-    });
-    tanks.chain(parts).max_by(|a, b| a.rim.total_cmp(&b.rim))
+    for vessel in &own.vessels {
+        offer(vessel.mouth, vessel.frame(model, state), Holder::Tank(vessel.node));
+    }
+    for (container, kind) in own.containers.iter().enumerate() {
+        for (serial, frame, body) in model.mechanics.parts_of(&state.mechanics, kind.source) {
+            offer(kind.mouth, frame * kind.floor, Holder::Part { container, serial, body });
+        }
+    }
 }
 
 /// Lets what left each nozzle in the last step fall straight into the highest vessel below it.
-pub(super) fn pour(model: &crate::Model, state: &mut State, dt: f64) {
+pub(super) fn pour(model: &crate::Model, state: &mut State, catches: &mut Vec<Option<Catch>>, dt: f64) {
+    look_down(model, state, catches);
     for (index, nozzle) in model.process.nozzles.iter().enumerate() {
         let tip = &mut state.process.engine.nodes[nozzle.node];
         if tip.arrived > 0.0 {
@@ -165,7 +182,7 @@ pub(super) fn pour(model: &crate::Model, state: &mut State, dt: f64) {
         let (poured, temperature) = (tip.arrived, tip.temperature);
         let mut spout =
             Spout { spilled: state.process.spouts[index].spilled, flow: poured / dt, ..Spout::default() };
-        if let Some(catch) = highest_below(model, state, nozzle) {
+        if let Some(catch) = catches[index] {
             spout.volume = catch.fill(model, state, poured, temperature);
             spout.level = spout.volume / catch.mouth.area;
             spout.lands_at = catch.floor + spout.level;
