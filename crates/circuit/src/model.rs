@@ -1,11 +1,11 @@
 //! A compiled circuit: everything about it that a run does not change.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use twinstep_base::{Diagnostic, Time};
 
 use crate::builder::{Holds, Term, Unknown, across};
 use crate::devices::{Devices, Tangent};
-use crate::sparse::Position;
+use crate::sparse::{Position, Rows};
 use crate::{Builder, Net, Probe, Rotor, Waveform, Winding};
 
 /// Siemens from each net that may float to ground.
@@ -43,8 +43,8 @@ impl Default for Settings {
     }
 }
 
-/// Where the varying terms go, as pairs of a place and a tangent: first those that add, then those that subtract.
-pub(crate) type Scatter = [Vec<[u32; 2]>; 2];
+/// Where the varying terms go: for each place, the tangents that it gets, each with its sign.
+pub(crate) type Stamps = Rows<u32, (u32, f64)>;
 
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -59,8 +59,8 @@ pub struct Model {
     pub(crate) storage: Vec<(Position, f64)>,
     pub(crate) diagonal: Vec<u32>,
     /// Into the slots of the matrix, and the rows of the right-hand side.
-    pub(crate) slope_stamps: Scatter,
-    pub(crate) offset_stamps: Scatter,
+    pub(crate) slope_stamps: Stamps,
+    pub(crate) offset_stamps: Stamps,
     /// The varying terms that store charge, by tangent.
     pub(crate) storing: Vec<(usize, Term)>,
     pub(crate) first_tangents: Vec<Tangent>,
@@ -85,20 +85,22 @@ impl Pattern {
         self.0.insert_full((row.0, column.0)).0 as u32
     }
 
-    /// Each with whether the term subtracts there. Ground has neither a row nor a column.
-    fn slots(&mut self, Term { through, control }: Term) -> impl Iterator<Item = (u32, bool)> {
+    /// Each with the sign of the term there. Ground has neither a row nor a column.
+    fn slots(&mut self, Term { through, control }: Term) -> impl Iterator<Item = (u32, f64)> {
         let corners = [(0, 0), (1, 1), (0, 1), (1, 0)].into_iter();
         let corners = corners
             .filter(move |&(row, column)| through[row] != Net::GROUND && control[column] != Net::GROUND);
-        corners.map(move |(row, column)| (self.slot(through[row], control[column]), row != column))
+        corners.map(move |(row, column)| {
+            (self.slot(through[row], control[column]), if row == column { 1.0 } else { -1.0 })
+        })
     }
 
     fn sum(&mut self, terms: impl Iterator<Item = (Term, f64)>) -> Vec<f64> {
         let mut values = vec![];
         for (term, value) in terms {
-            for (slot, subtracts) in self.slots(term) {
+            for (slot, sign) in self.slots(term) {
                 values.resize(values.len().max(slot as usize + 1), 0.0);
-                values[slot as usize] += if subtracts { -value } else { value };
+                values[slot as usize] += sign * value;
             }
         }
         values
@@ -159,17 +161,19 @@ impl Builder {
         })
     }
 
-    fn stamps(&self, pattern: &mut Pattern) -> (Scatter, Scatter) {
-        let (mut slopes, mut offsets) = (Scatter::default(), Scatter::default());
+    fn stamps(&self, pattern: &mut Pattern) -> (Stamps, Stamps) {
+        let [mut slopes, mut offsets]: [IndexMap<u32, Vec<_>>; 2] = Default::default();
         for (tangent, &(term, holds, _)) in (0..).zip(&self.varying) {
-            pattern
-                .slots(term)
-                .for_each(|(slot, subtracts)| slopes[usize::from(subtracts)].push([slot, tangent]));
-            for (rows, net) in offsets.iter_mut().zip(term.through) {
-                rows.extend((net != Net::GROUND && holds != Holds::Slope).then_some([net.0, tangent]));
+            for (slot, sign) in pattern.slots(term) {
+                slopes.entry(slot).or_default().push((tangent, sign));
+            }
+            for (net, sign) in term.through.into_iter().zip([1.0, -1.0]) {
+                if net != Net::GROUND && holds != Holds::Slope {
+                    offsets.entry(net.0).or_default().push((tangent, sign));
+                }
             }
         }
-        (slopes, offsets)
+        (Rows::new(slopes), Rows::new(offsets))
     }
 
     fn initial_conditions(&self) -> (Vec<f64>, Vec<f64>) {

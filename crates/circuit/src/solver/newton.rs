@@ -5,7 +5,7 @@ use twinstep_base::Fault;
 use super::Solver;
 use crate::Net;
 use crate::builder::across;
-use crate::model::Scatter;
+use crate::model::Stamps;
 use crate::sparse::{Breakdown, Factors, choose_pivots};
 
 /// Before the first iteration, anchors follow the guess this much more closely than convergence asks,
@@ -45,9 +45,11 @@ pub(super) struct Problem {
 }
 
 #[inline]
-fn scatter([adding, subtracting]: &Scatter, sums: &mut [f64], value: impl Fn(usize) -> f64) {
-    adding.iter().for_each(|&[place, tangent]| sums[place as usize] += value(tangent as usize));
-    subtracting.iter().for_each(|&[place, tangent]| sums[place as usize] -= value(tangent as usize));
+fn stamp(stamps: &Stamps, sums: &mut [f64], value: impl Fn(usize) -> f64) {
+    for (place, terms) in stamps.iter() {
+        let sum = &mut sums[place as usize];
+        *sum = terms.iter().fold(*sum, |sum, &(tangent, sign)| sum + sign * value(tangent as usize));
+    }
 }
 
 impl Solver<'_> {
@@ -123,10 +125,8 @@ impl Solver<'_> {
         values[model.pattern.len()..].fill(0.0);
         offsets.fill(0.0);
         let tangents = &self.state.tangents[..];
-        scatter(&model.slope_stamps, values, |at| {
-            tangents[at].conductance + alpha * tangents[at].capacitance
-        });
-        scatter(&model.offset_stamps, offsets, |at| tangents[at].current + alpha * tangents[at].charge);
+        stamp(&model.slope_stamps, values, |at| tangents[at].conductance + alpha * tangents[at].capacitance);
+        stamp(&model.offset_stamps, offsets, |at| tangents[at].current + alpha * tangents[at].charge);
         if let Some((shunt, holds)) = problem.aids {
             model.diagonal.iter().for_each(|&slot| values[slot as usize] += shunt);
             for &(net, volts) in model.guesses.iter().filter(|_| holds).chain(&model.initial_voltages) {

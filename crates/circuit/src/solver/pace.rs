@@ -6,7 +6,6 @@
 //! as must every inductor, since errors add up while it rings.
 
 use serde::{Deserialize, Serialize};
-use twinstep_base::math;
 
 use crate::Model;
 use crate::stride::{INNER, Stride};
@@ -41,6 +40,14 @@ pub(crate) struct Pace {
 pub(super) struct Allowed {
     pub by_truncation: f64,
     pub by_bend: f64,
+}
+
+/// To 0.01%, for a positive number. The next step waits for it, and the exact root takes several times as long.
+fn rough_cbrt(x: f64) -> f64 {
+    // A third of the bits is a third of the exponent, and 682 restores its bias. Then one step of Halley's method.
+    let guess = f64::from_bits(x.to_bits() / 3 + (682 << 52) - (34 << 42));
+    let share = guess * guess * guess / x;
+    guess * (share + 2.0) / (share + share + 1.0)
 }
 
 impl Pace {
@@ -88,11 +95,11 @@ impl Pace {
         }
         let (tolerance, resolution) = (model.settings.tolerance, model.settings.resolution);
         let ringing = ringing * (TIGHTER_TRUNCATION * TIGHTER_TRUNCATION * TIGHTER_TRUNCATION);
-        let loose = seconds * math::cbrt(TRUNCATION * tolerance / truncation);
+        let loose = seconds * rough_cbrt(TRUNCATION * tolerance / truncation);
         let mut by_truncation = loose.min(resolution).max(loose / TIGHTER_TRUNCATION);
         let ratio = by_truncation / seconds;
         if ringing * ratio * ratio * ratio > TRUNCATION * tolerance {
-            let tight = seconds * math::cbrt(TRUNCATION * tolerance / ringing);
+            let tight = seconds * rough_cbrt(TRUNCATION * tolerance / ringing);
             // Ringing that is too fast for the print step to show need not keep its phase.
             let unseen = if model.settings.stop.is_some() { resolution / 4.0 } else { 0.0 };
             by_truncation = tight.max(unseen.min(by_truncation));
@@ -107,5 +114,12 @@ impl Pace {
             *lowest = if value < *lowest { value } else { *lowest };
             *highest = if value > *highest { value } else { *highest };
         }
+    }
+}
+
+#[test]
+fn the_rough_cube_root_is_within_its_bound() {
+    for root in (1..2000).flat_map(|n| [1e-30, 0.01, 1e20].map(|scale| f64::from(n) * scale)) {
+        assert!((rough_cbrt(root * root * root) / root - 1.0).abs() < 1e-4, "{root}");
     }
 }

@@ -2,10 +2,13 @@
 //! for as long as it stays stable.
 
 mod ordering;
+mod rows;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub use ordering::choose_pivots;
+pub use rows::Rows;
 
 /// An order is kept while no pivot is this many times smaller than another entry of its row.
 const LARGEST_GROWTH: f64 = 1e7;
@@ -23,41 +26,30 @@ pub enum Breakdown {
     TooDense,
 }
 
-/// `target -= values[factor] * source`, where the two are slots of the matrix or places in a vector.
-#[derive(Clone, Copy, Debug)]
-struct Update {
-    target: u32,
-    factor: u32,
-    source: u32,
-}
+/// A slot of the matrix, and the place in a vector that it multiplies.
+type Product = [u32; 2];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Pivot {
     slot: u32,
     row: u32,
     column: u32,
 }
 
-/// Clearing the entry in `slot`, below `pivot`, takes the next `count` updates.
-#[derive(Clone, Copy, Debug)]
-struct Elimination {
-    slot: u32,
-    pivot: u32,
-    count: u32,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Factors {
     /// The matrix, in the slots of its pattern and then the fill-in. Factoring overwrites it.
     pub values: Vec<f64>,
-    pivots: Vec<Pivot>,
-    eliminations: Vec<Elimination>,
-    /// The slot that each update changes, and the one in the pivot's row that it takes from.
-    updates: Vec<[u32; 2]>,
+    /// Their slots.
+    pivots: Vec<u32>,
+    /// Clearing the entry in one slot, below the pivot in another: each slot that changes, and the one in the
+    /// pivot's row that it takes from.
+    eliminations: Rows<[u32; 2], [u32; 2]>,
     /// Each entry right of a pivot and that pivot, first where the pivot has changed other rows.
     scalings: [Vec<[u32; 2]>; 2],
-    lower: Vec<Update>,
-    upper: Vec<Update>,
+    /// Both are in the order in which they are solved, and so are the terms of each row.
+    lower: Rows<u32, Product>,
+    upper: Rows<Pivot, Product>,
 }
 
 impl Factors {
@@ -70,6 +62,9 @@ impl Factors {
             columns[column as usize].insert(row, slot as u32);
         }
         let mut factors = Factors { values: vec![0.0; pattern.len()], ..Factors::default() };
+        let (mut eliminations, mut lower, mut upper) = (vec![], vec![vec![]; size], vec![]);
+        let mut rank_of_column = vec![0; size];
+        order.iter().enumerate().for_each(|(rank, &(_, column))| rank_of_column[column as usize] = rank);
         for &(row, column) in order {
             let mut right = std::mem::take(&mut rows[row as usize]);
             let mut below = std::mem::take(&mut columns[column as usize]);
@@ -78,46 +73,48 @@ impl Factors {
             for (&source, &factor) in &right {
                 columns[source as usize].remove(&row);
                 factors.scalings[usize::from(below.is_empty())].push([factor, slot]);
-                factors.upper.push(Update { target: column, factor, source });
             }
             for (&target, &factor) in &below {
                 rows[target as usize].remove(&column);
-                factors.lower.push(Update { target, factor, source: row });
-                factors.eliminations.push(Elimination {
-                    slot: factor,
-                    pivot: slot,
-                    count: right.len() as u32,
-                });
-                for (&other, &source) in &right {
+                lower[target as usize].push([factor, row]);
+                let updates = right.iter().map(|(&other, &source)| {
                     let changed = *rows[target as usize].entry(other).or_insert_with(|| {
                         let fill = factors.values.len() as u32;
                         factors.values.push(0.0);
                         columns[other as usize].insert(target, fill);
                         fill
                     });
-                    factors.updates.push([changed, source]);
-                }
+                    [changed, source]
+                });
+                eliminations.push(([factor, slot], updates.collect()));
             }
-            factors.pivots.push(Pivot { slot, row, column });
+            let mut products: Vec<_> = right.into_iter().map(|(source, factor)| [factor, source]).collect();
+            products.sort_by_key(|&[_, source]| Reverse(rank_of_column[source as usize]));
+            upper.push((Pivot { slot, row, column }, products));
+            factors.pivots.push(slot);
         }
-        factors
+        let lower = order.iter().map(|&(row, _)| (row, std::mem::take(&mut lower[row as usize])));
+        Factors {
+            eliminations: Rows::new(eliminations),
+            lower: Rows::new(lower.filter(|(_, products)| !products.is_empty())),
+            upper: Rows::new(upper.into_iter().rev()),
+            ..factors
+        }
     }
 
     /// Factors `values` in place. False if the pivot order does not suit them.
     pub fn factor(&mut self) -> bool {
-        let (values, mut updates) = (&mut self.values[..], &self.updates[..]);
-        for step in &self.eliminations {
-            let multiplier = values[step.slot as usize] / values[step.pivot as usize];
-            values[step.slot as usize] = multiplier;
-            let own;
-            (own, updates) = updates.split_at(step.count as usize);
-            for &[target, source] in own {
+        let values = &mut self.values[..];
+        for ([slot, pivot], updates) in self.eliminations.iter() {
+            let multiplier = values[slot as usize] / values[pivot as usize];
+            values[slot as usize] = multiplier;
+            for &[target, source] in updates {
                 values[target as usize] -= multiplier * values[source as usize];
             }
         }
         let mut is_stable = !self.pivots.is_empty();
-        for pivot in &self.pivots {
-            let value = &mut values[pivot.slot as usize];
+        for &pivot in &self.pivots {
+            let value = &mut values[pivot as usize];
             *value = 1.0 / *value;
             is_stable &= value.abs() < f64::INFINITY;
         }
@@ -134,14 +131,17 @@ impl Factors {
     /// Solves for `x`, using up `rhs`.
     pub fn solve(&self, rhs: &mut [f64], x: &mut [f64]) {
         let values = &self.values[..];
-        for update in &self.lower {
-            rhs[update.target as usize] -= values[update.factor as usize] * rhs[update.source as usize];
+        let less = |start: f64, products: &[Product], vector: &[f64]| {
+            products
+                .iter()
+                .fold(start, |sum, &[slot, place]| sum - values[slot as usize] * vector[place as usize])
+        };
+        for (row, products) in self.lower.iter() {
+            rhs[row as usize] = less(rhs[row as usize], products, rhs);
         }
-        for pivot in &self.pivots {
-            x[pivot.column as usize] = rhs[pivot.row as usize] * values[pivot.slot as usize];
-        }
-        for update in self.upper.iter().rev() {
-            x[update.target as usize] -= values[update.factor as usize] * x[update.source as usize];
+        for (pivot, products) in self.upper.iter() {
+            x[pivot.column as usize] =
+                less(rhs[pivot.row as usize] * values[pivot.slot as usize], products, x);
         }
     }
 }
