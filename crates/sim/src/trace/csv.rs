@@ -48,6 +48,10 @@ impl TraceWriter for Csv {
                 cell.clear();
                 match value {
                     Value::Text(text) => *cell = spreadsheet_text(text),
+                    // What `Display` gives, several times as fast.
+                    Value::Real(x) if x.abs() < 1e16 => {
+                        cell.push_str(zmij::Buffer::new().format_finite(*x).trim_end_matches(".0"))
+                    }
                     number => write!(cell, "{number}").map_err(io::Error::other)?,
                 }
                 *last = Some(value.clone());
