@@ -62,7 +62,6 @@ fn channels(source: &str, start: usize, text: &mut Text) {
             // The export leaves the type to the target's files, so the size and the channel's kind must tell it.
             let ty = match address.get(2..3) {
                 Some("X") => "BOOL",
-
                 Some("B") => "BYTE",
                 Some("W") => "WORD",
                 Some("D") if !["FLOAT", "REAL", "ANALOG"].iter().any(|word| kind.contains(word)) => "DWORD",

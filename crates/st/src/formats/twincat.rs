@@ -152,7 +152,8 @@ pub fn project_files(sources: &Sources, file: FileId) -> Result<Vec<(String, Spa
 
 /// MSBuild writes the characters that are special to it as `%` and their code.
 fn unescaped(name: &str) -> String {
-    "$@;()*?'%"
-        .chars()
-        .fold(name.to_owned(), |name, c| name.replace(&format!("%{:02x}", u32::from(c)), &c.to_string()))
+    "$@;()*?'%".chars().fold(name.to_owned(), |name, c| {
+        let (code, c) = (format!("%{:02x}", u32::from(c)), c.to_string());
+        name.replace(&code, &c).replace(&code.to_uppercase(), &c)
+    })
 }
