@@ -62,6 +62,10 @@ pub(crate) struct Links {
 }
 
 impl Links {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     /// The start of the chain of links that writes `slot`, or `slot` itself.
     pub fn origin(&self, model: &Model, slot: Slot) -> Slot {
         let slot_of = |port| model.wiring.signal(port).slot;

@@ -136,7 +136,7 @@ impl Simulation {
     /// Runs every tick that starts before `time`.
     pub fn run_until(&mut self, time: Time) -> Result<(), Stopped> {
         while self.state.clock < time {
-            self.step()?;
+            self.step_towards(time)?;
         }
         Ok(())
     }

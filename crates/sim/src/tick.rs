@@ -35,6 +35,18 @@ pub(crate) fn tick(
     Ok(())
 }
 
+/// Whether a tick is one scan and nothing else, until the next input.
+#[inline]
+pub(crate) fn is_only_a_scan(model: &Model, state: &State) -> bool {
+    !model.mechanics.runs()
+        && model.electronics.is_empty()
+        && !model.process.exists()
+        && model.links.is_empty()
+        && model.motion.names().next().is_none()
+        && matches!(model.plc.project.tasks(), [task] if task.period == model.tick)
+        && state.forces.is_empty()
+}
+
 /// The last stage, which also runs once before the first tick.
 #[inline(always)]
 pub(crate) fn sense(model: &Model, state: &mut State, scratch: &mut Scratch) -> Result<(), Fault> {

@@ -115,7 +115,7 @@ impl circuit::Laws for PartLaws<'_> {
 
 impl Model {
     #[inline]
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.parts.is_empty() && self.circuit.size() == 0
     }
 

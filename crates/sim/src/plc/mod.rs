@@ -1,5 +1,6 @@
 //! The PLC in a scene: `tasks:`, their source files, and the scans of a tick.
 
+mod alone;
 mod cache;
 mod files;
 mod state;

@@ -80,7 +80,7 @@ pub(crate) struct Scratch {
 
 impl Model {
     #[inline]
-    fn exists(&self) -> bool {
+    pub fn exists(&self) -> bool {
         !self.places.is_empty()
     }
 

@@ -23,17 +23,16 @@ pub struct Recorder {
     writers: Vec<Box<dyn TraceWriter>>,
     every: Time,
     values: Vec<Value>,
-    writing: Duration,
 }
 
 impl Recorder {
     /// `every` is above zero.
     pub fn new(columns: &[Column], every: Time, writers: Vec<Box<dyn TraceWriter>>) -> Recorder {
         let signals = columns.iter().map(|(_, signal)| *signal).collect();
-        Recorder { signals, writers, every, values: vec![], writing: Duration::ZERO }
+        Recorder { signals, writers, every, values: vec![] }
     }
 
-    /// Runs on to `end`, or until `go_on`, which is asked before each tick, says no.
+    /// Runs on to `end`, or until `go_on`, which is asked between ticks, says no.
     ///
     /// However the run ends, the files hold what was recorded. Also gives the wall time spent stepping.
     pub fn run(
@@ -47,11 +46,15 @@ impl Recorder {
         if !end.is_multiple_of(tick) || !(self.writers.is_empty() || self.every.is_multiple_of(tick)) {
             simulation.follow(&self.signals);
         }
-        let started = now();
+        let (started, mut writing) = (now(), Duration::ZERO);
         let ending = loop {
-            while next <= simulation.time() {
-                self.sample(next, simulation)?;
-                next = if next == end { Time::NEVER } else { (next + self.every).min(end) };
+            if next <= simulation.time() {
+                let started = now();
+                while next <= simulation.time() {
+                    self.sample(next, simulation)?;
+                    next = if next == end { Time::NEVER } else { (next + self.every).min(end) };
+                }
+                writing += started.elapsed();
             }
             if simulation.time() >= end {
                 break Ending::Complete;
@@ -59,21 +62,18 @@ impl Recorder {
             if !go_on(simulation) {
                 break Ending::Interrupted;
             }
-            if let Err(stopped) = simulation.step() {
+            if let Err(stopped) = simulation.step_towards(next.min(end)) {
                 break Ending::Faulted(stopped);
             }
         };
-        let stepping = started.elapsed().saturating_sub(self.writing);
+        let stepping = started.elapsed().saturating_sub(writing);
         self.writers.into_iter().try_for_each(|writer| writer.finish(simulation))?;
         Ok((ending, stepping))
     }
 
     fn sample(&mut self, time: Time, simulation: &Simulation) -> io::Result<()> {
-        let started = now();
         self.values.clear();
         self.values.extend(self.signals.iter().map(|signal| simulation.read_at(*signal, time)));
-        self.writers.iter_mut().try_for_each(|writer| writer.row(time, &self.values, simulation))?;
-        self.writing += started.elapsed();
-        Ok(())
+        self.writers.iter_mut().try_for_each(|writer| writer.row(time, &self.values, simulation))
     }
 }

@@ -44,3 +44,18 @@ fn tasks_run_at_their_own_periods_in_order_of_priority() {
     // Both are due at 20 ms, where the fast task makes its sixth scan first.
     assert_eq!(run.until("22ms").get("seen"), 6.0);
 }
+
+#[test]
+fn a_program_alone_takes_its_inputs_and_faults_in_the_same_ticks_as_when_it_is_stepped() {
+    let scene = "tasks: [{name: Main, scan_time_ms: 10, programs: [sum.st]}]
+inputs: [{at: 255 ms, set: {rate: 3}}, {at: 600 ms, set: {rate: 1}}]";
+    let sum = "VAR_GLOBAL rate, sum, scans, share : INT; timer : TON; END_VAR
+        PROGRAM Sum timer(IN := TRUE, PT := T#1h); sum := sum + rate; scans := scans + 1; share := 1 / (scans - 100); END_PROGRAM";
+    let [mut stepped, mut run] = [(); 2].map(|()| start_files(&[("scene.yaml", scene), ("sum.st", sum)]));
+    // The scans at 260 to 590 ms add 3, and those at 600 to 700 ms add 1.
+    assert_eq!((run.until("705ms").get("sum"), run.get("timer.ET")), (34.0 * 3.0 + 11.0, 700.0));
+    let stopped = run.run_until("2s".parse().unwrap()).unwrap_err();
+    assert_eq!(stopped.time.to_string(), "990 ms");
+    assert_eq!(std::iter::repeat_with(|| stepped.step()).find_map(Result::err), Some(stopped));
+    assert_eq!(run.hash(), stepped.hash());
+}

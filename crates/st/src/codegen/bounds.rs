@@ -1,9 +1,10 @@
 //! What is known of the values of a few integer variables. It spares checks, wrapping and whole branches.
 
 use super::function::{Address, Emitter};
+use super::guards::passing;
 use crate::ir::{Binary, Expr, Node, Place, Range, Scalar, Unary};
 
-const REMEMBERED: usize = 12;
+const REMEMBERED: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Subject {
@@ -83,6 +84,23 @@ impl Emitter<'_, '_> {
             Expr::Load(scalar, ref place) => self.bounds_of(scalar, place),
             _ => Range::ANY,
         }
+    }
+
+    /// The value of an integer that is the same in every run that gets here, and takes no check and no call.
+    pub fn settled(&self, value: &Expr) -> Option<i32> {
+        let range = match *value {
+            Expr::Binary(op, scalar, ref a, ref b) => {
+                Range::exactly(self.settled(a)?).apply(op, scalar, Range::exactly(self.settled(b)?))
+            }
+            Expr::Convert(from, to, ref inner) if Range::applies_to(from) && Range::applies_to(to) => {
+                Range::exactly(self.settled(inner)?).overlap(Range::of(to))?
+            }
+            Expr::Guard(guard, _, scalar, ref inner) => {
+                Range::exactly(self.settled(inner)?).overlap(passing(guard, scalar)?)?
+            }
+            _ => self.glance(value),
+        };
+        range.constant()
     }
 
     /// Notes that `value`, which has just been evaluated, lies in `range`.

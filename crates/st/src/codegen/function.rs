@@ -1,6 +1,6 @@
 //! One function: its locals, its labels and its frame.
 
-use wasm_encoder::{BranchHint, InstructionSink, ValType};
+use wasm_encoder::{BlockType, BranchHint, InstructionSink, ValType};
 
 use super::exceptions::Unwind;
 use super::flow::{Label, OpenSections};
@@ -107,6 +107,23 @@ impl<'a, 'b> Emitter<'a, 'b> {
             emitter.op().i32_const(0);
         }
         emitter.finish((vec![ValType::I64], Some(ValType::I32)))
+    }
+
+    /// Calls the first entry again and again. It takes the clocks of the first and the last call, and the period.
+    pub fn repeater(context: &'a mut Context<'b>) -> Function {
+        let (parameters, first_entry) = (vec![ValType::I64; 3], context.plan.hosts.len() as u32);
+        let (mut emitter, [now, last, period]) = (Emitter::new(context, &parameters), [0, 1, 2]);
+        let mut op = emitter.op();
+        op.loop_(BlockType::Empty).local_get(now).call(first_entry).drop();
+        op.local_get(now)
+            .local_get(period)
+            .i64_add()
+            .local_tee(now)
+            .local_get(last)
+            .i64_le_u()
+            .br_if(0)
+            .end();
+        emitter.finish((parameters, None))
     }
 
     pub fn routine(context: &'a mut Context<'b>, id: RoutineId) -> Function {

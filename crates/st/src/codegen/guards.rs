@@ -5,7 +5,7 @@ use super::{Global, value_type};
 use crate::ir::{Binary, Expr, Guard, LOWEST_ADDRESS, Range, Scalar, SiteId};
 
 /// The values that pass, if they are one run of signed 32-bit integers.
-fn passing(guard: Guard, scalar: Scalar) -> Option<Range> {
+pub fn passing(guard: Guard, scalar: Scalar) -> Option<Range> {
     let Guard::Within(low, high) = guard else { return None };
     let (low, high) = (i32::try_from(low).ok()?, i32::try_from(high).ok()?);
     (scalar == Scalar::I32 || scalar == Scalar::U32 && low >= 0).then_some(Range { low, high })

@@ -9,9 +9,10 @@ use super::function::Address;
 use super::value_type;
 use crate::ir::Scalar;
 
-/// For each type of register. More would be spilled, which costs what it saves.
-const SLOTS: usize = 8;
-const TYPES: [ValType; 4] = [ValType::I32, ValType::I64, ValType::F32, ValType::F64];
+/// How many each type of register has. More would be spilled, which costs what it saves.
+const SHARES: [(ValType, usize); 4] =
+    [(ValType::I32, 16), (ValType::I64, 2), (ValType::F32, 8), (ValType::F64, 6)];
+const SLOTS: usize = 32;
 
 /// A variable in memory.
 pub type Held = (Address, Scalar);
@@ -19,7 +20,7 @@ pub type Held = (Address, Scalar);
 /// Gives out the slots. It ignores branches, so a variable has the same slot in each and is still there where they meet.
 pub struct Slots {
     /// Each with the count of uses at its last one.
-    owners: [(Option<Held>, usize); SLOTS * TYPES.len()],
+    owners: [(Option<Held>, usize); SLOTS],
     uses: usize,
 }
 
@@ -28,15 +29,16 @@ impl Slots {
 
     /// The type of each slot's local.
     pub fn types() -> impl Iterator<Item = ValType> {
-        TYPES.into_iter().flat_map(|ty| [ty; SLOTS])
+        SHARES.into_iter().flat_map(|(ty, count)| std::iter::repeat_n(ty, count))
     }
 
     /// The slot that the variable has, else the one that has gone unused for longest.
     pub fn claim(&mut self, variable: Held) -> usize {
-        let first = SLOTS * TYPES.iter().position(|&ty| ty == value_type(variable.1)).unwrap_or(0);
-        let slot = (first..first + SLOTS)
+        let suitable = Slots::types().enumerate().filter(|&(_, ty)| ty == value_type(variable.1));
+        let slot = suitable
+            .map(|(slot, _)| slot)
             .min_by_key(|&slot| (self.owners[slot].0 != Some(variable), self.owners[slot].1))
-            .unwrap_or(first);
+            .expect("each type has slots");
         self.owners[slot].0 = Some(variable);
         self.touch(slot);
         slot
@@ -51,7 +53,7 @@ impl Slots {
 #[derive(Clone, Copy, Default)]
 pub struct Known {
     /// Which variable each slot holds.
-    copies: [Option<Held>; SLOTS * TYPES.len()],
+    copies: [Option<Held>; SLOTS],
     pub bounds: Bounds,
 }
 

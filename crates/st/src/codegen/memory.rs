@@ -1,5 +1,7 @@
 //! Addresses, loads and stores.
 
+use std::borrow::Cow;
+
 use wasm_encoder::{MemArg, ValType};
 
 use super::function::{Address, Emitter, Home};
@@ -42,6 +44,18 @@ impl Emitter<'_, '_> {
         Some((base, offset + place.offset))
     }
 
+    /// An element whose index is known lies at a fixed offset, like any variable.
+    fn settle<'p>(&self, place: &'p Place) -> Cow<'p, Place> {
+        if let Base::Element(element) = &place.base
+            && let Some(distance) = self.settled(&element.distance)
+            && let array = self.settle(&element.array)
+            && self.known_address(&array).is_some()
+        {
+            return Cow::Owned(array.into_owned().plus(distance as u32).plus(place.offset));
+        }
+        Cow::Borrowed(place)
+    }
+
     fn push_base(&mut self, base: Option<u32>) {
         match base {
             Some(local) => self.op().local_get(local),
@@ -80,6 +94,7 @@ impl Emitter<'_, '_> {
 
     /// An address that can be used many times, and the local to release afterwards.
     pub fn hold_address(&mut self, place: &Place) -> (Address, Option<u32>) {
+        let place = &self.settle(place);
         if let Some(address) = self.known_address(place) {
             return (address, None);
         }
@@ -100,7 +115,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Known the top of the stack to a slot, as the value of `place`.
+    /// Copies the top of the stack to a slot, as the value of `place`.
     fn keep_copy(&mut self, scalar: Scalar, place: &Place) -> Option<usize> {
         let (first, variable) = (self.first_slot?, (self.known_address(place)?, scalar));
         let slot = self.slots.claim(variable);
@@ -117,7 +132,10 @@ impl Emitter<'_, '_> {
     }
 
     pub fn load(&mut self, scalar: Scalar, place: &Place) -> Range {
+        let place = &self.settle(place);
         let range = self.bounds_of(scalar, place);
+        // What is in use is the last to be forgotten.
+        self.note_bounds(scalar, place, range);
         if let Some(constant) = range.constant() {
             self.op().i32_const(constant);
         } else if let Some(local) = self.register(place).or_else(|| self.copy_of(scalar, place)) {
@@ -131,6 +149,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn assign(&mut self, scalar: Scalar, place: &Place, value: &Expr) {
+        let place = &self.settle(place);
         if let Some(register) = self.register(place) {
             let range = self.bounded(value);
             self.op().local_set(register);

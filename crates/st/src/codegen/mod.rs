@@ -1,6 +1,7 @@
 //! From the checked program to a WebAssembly module.
 
 mod bounds;
+mod branches;
 mod calls;
 mod exceptions;
 mod expressions;
@@ -84,7 +85,7 @@ struct Context<'a> {
     checker: &'a Checker,
     plan: Plan,
     counters: Option<u32>,
-    /// The routines that have become functions. They follow the imports and the entries.
+    /// The routines that have become functions. They follow the imports and the exports.
     functions: IndexSet<RoutineId, FxBuildHasher>,
     first_function: u32,
     sites: IndexMap<u32, SiteId, FxBuildHasher>,
@@ -114,27 +115,31 @@ fn host_signature(host: Host) -> Signature {
     (parameters.into(), Some(result))
 }
 
+/// Exports each entry by its index. If there is just one task, the next index is that of its repeater.
 pub fn generate(checker: &Checker, entries: &[Entry], options: Options) -> Module {
     let plan = Plan::new(&checker.routines, entries.iter().flat_map(|entry| &entry.routines));
     let hosts: Vec<Host> = plan.hosts.iter().copied().collect();
     let counters = checker.memory.end().next_multiple_of(8);
     let end = u64::from(counters) + if options.coverage { 8 * checker.counters.len() as u64 } else { 0 };
+    let repeats = entries.iter().filter(|entry| entry.task.is_some()).count() == 1;
+    let exports = entries.len() + usize::from(repeats);
     let mut context = Context {
         checker,
         plan,
         counters: options.coverage.then_some(counters),
         functions: IndexSet::default(),
-        first_function: (hosts.len() + entries.len()) as u32,
+        first_function: (hosts.len() + exports) as u32,
         sites: IndexMap::default(),
         size: 0,
         effort: 0,
     };
     let mut functions: Vec<_> = entries.iter().map(|entry| Emitter::entry(&mut context, entry)).collect();
-    while let Some(&routine) = context.functions.get_index(functions.len() - entries.len()) {
+    functions.extend(repeats.then(|| Emitter::repeater(&mut context)));
+    while let Some(&routine) = context.functions.get_index(functions.len() - exports) {
         functions.push(Emitter::routine(&mut context, routine));
     }
     Module {
-        bytes: assemble(&hosts, functions, entries.len(), end.div_ceil(PAGE) + 1),
+        bytes: assemble(&hosts, functions, exports, end.div_ceil(PAGE) + 1),
         hosts,
         sites: context.sites.into_values().collect(),
         counters: context.counters,
@@ -142,7 +147,7 @@ pub fn generate(checker: &Checker, entries: &[Entry], options: Options) -> Modul
     }
 }
 
-fn assemble(hosts: &[Host], functions: Vec<function::Function>, entries: usize, pages: u64) -> Vec<u8> {
+fn assemble(hosts: &[Host], functions: Vec<function::Function>, exported: usize, pages: u64) -> Vec<u8> {
     let mut signatures = IndexSet::<Signature, FxBuildHasher>::default();
     let (mut imports, mut declared, mut exports) =
         (ImportSection::new(), FunctionSection::new(), ExportSection::new());
@@ -161,7 +166,7 @@ fn assemble(hosts: &[Host], functions: Vec<function::Function>, entries: usize, 
         if !function.hints.is_empty() {
             hints.function_hints(number, function.hints);
         }
-        if index < entries {
+        if index < exported {
             exports.export(&index.to_string(), ExportKind::Func, number);
         }
     }
@@ -182,7 +187,7 @@ fn assemble(hosts: &[Host], functions: Vec<function::Function>, entries: usize, 
             _ => (ValType::I32, ConstExpr::i32_const(0)),
         };
         globals.global(GlobalType { val_type, mutable: true, shared: false }, &zero);
-        if matches!(global, Global::FaultSite | Global::FaultValue | Global::Caller) {
+        if matches!(global, Global::FaultSite | Global::FaultValue | Global::Caller | Global::Now) {
             exports.export(&global.export_name(), ExportKind::Global, global as u32);
         }
     }

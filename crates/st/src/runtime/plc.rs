@@ -13,6 +13,11 @@ pub struct Plc {
     instance: Instance,
     memory: Memory,
     entries: Vec<TypedFunc<u64, u32>>,
+    repeater: Option<TypedFunc<(u64, u64, u64), ()>>,
+}
+
+fn nanoseconds(time: Time) -> u64 {
+    time.picos() / 1_000
 }
 
 impl Plc {
@@ -33,6 +38,7 @@ impl Plc {
             (0..program.0.entries.len()).map(|index| instance.get_typed_func(&mut store, &index.to_string()));
         Ok(Plc {
             entries: entries.collect::<wasmtime::Result<_>>()?,
+            repeater: instance.get_typed_func(&mut store, &program.0.entries.len().to_string()).ok(),
             program: program.clone(),
             store,
             instance,
@@ -51,20 +57,19 @@ impl Plc {
 
     #[inline]
     fn run(&mut self, entry: usize, now: Time) -> Result<u32, Fault> {
-        self.entries[entry]
-            .call(&mut self.store, now.picos() / 1_000)
-            .map_err(|error| self.fault(entry, &error))
+        self.entries[entry].call(&mut self.store, nanoseconds(now)).map_err(|error| self.fault(entry, &error))
+    }
+
+    fn global(&mut self, global: Global) -> i64 {
+        let global = self.instance.get_global(&mut self.store, &global.export_name());
+        let value = global.map(|global| global.get(&mut self.store));
+        value.and_then(|value| value.i64().or(value.i32().map(i64::from))).unwrap_or(0)
     }
 
     #[cold]
     fn fault(&mut self, entry: usize, error: &wasmtime::Error) -> Fault {
-        let [site, caller, value] = [Global::FaultSite, Global::Caller, Global::FaultValue].map(|global| {
-            let value = self
-                .instance
-                .get_global(&mut self.store, &global.export_name())
-                .map(|global| global.get(&mut self.store));
-            value.and_then(|value| value.i64().or(value.i32().map(i64::from))).unwrap_or(0)
-        });
+        let [site, caller, value] =
+            [Global::FaultSite, Global::Caller, Global::FaultValue].map(|global| self.global(global));
         let (entry, sites) = (&self.program.0.entries[entry], &self.program.0.sites);
         let [site, caller] = [site, caller].map(|number| sites.get((number as usize).checked_sub(1)?));
         let fault = match (error.downcast_ref(), site) {
@@ -80,6 +85,15 @@ impl Plc {
     #[inline]
     pub fn scan(&mut self, task: usize, now: Time) -> Result<(), Fault> {
         self.run(task, now).map(drop)
+    }
+
+    /// Scans the project's only task at `first`, and once a period until `last`, for the price of one call into the
+    /// code. A fault comes with the time of its scan.
+    pub fn scan_through(&mut self, first: Time, last: Time, period: Time) -> Result<(), (Time, Fault)> {
+        let repeater = self.repeater.as_ref().expect("the project has just one task");
+        repeater.call(&mut self.store, (nanoseconds(first), nanoseconds(last), nanoseconds(period))).map_err(
+            |error| (Time::from_picos(1_000 * self.global(Global::Now) as u64), self.fault(0, &error)),
+        )
     }
 
     /// `inputs` are the values of the signals that the condition takes from outside the PLC.

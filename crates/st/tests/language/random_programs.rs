@@ -46,6 +46,7 @@ fn write(steps: &[Step], loops: usize) -> String {
         Step::Set(1, to, a, b) => format!("p[{to}] := m[{a}] + m[{b}] + 1;"),
         Step::Set(2, to, a, b) => format!("Put(m[{to}], m[{a}] + m[{b}]);"),
         Step::Set(3, to, a, b) => format!("adders[m[{a}] AND 1](a := m[{a}], b := m[{b}], sum => m[{to}]);"),
+        Step::Set(4, to, a, b) => format!("i[8] := {to}; i[9] := {a}; m[i[8]] := m[i[9]] + m[{b}] + 1;"),
         Step::Set(_, to, a, b) => format!("m[{to}] := m[{a}] + m[{b}] + 1;"),
         Step::Constant(cell, value) => format!("m[{cell}] := {value};"),
         Step::Compare(cell, other, then, otherwise) => {

@@ -124,3 +124,35 @@ fn coverage_counts_statements_and_every_way_out_of_a_decision() {
     );
     assert_eq!(counted.plc.memory(), run(&source, 3).plc.memory());
 }
+
+#[test]
+fn a_condition_decides_as_its_value_does_and_evaluates_both_sides() {
+    let counting = "FUNCTION Tick : BOOL VAR_IN_OUT n : INT; END_VAR n := n + 1; Tick := n.0; END_FUNCTION ";
+    for condition in [
+        "a AND x > 1",
+        "x > 1 AND NOT a OR y < x AND b",
+        "NOT (x = y OR a) AND (b OR y <> 2)",
+        "(a OR b) AND x.1 AND y >= 1",
+        "a AND b OR NOT (x < 2 AND y.0)",
+        "x > 1 AND Tick(calls) OR y = 0 OR Tick(calls)",
+    ] {
+        // A pointer gives the BOOLs bytes other than 0 and 1 too.
+        let body = format!(
+            "FOR n := 0 TO 255 DO
+                p := ADR(a); p^ := TO_BYTE(n AND 3); p := ADR(b); p^ := TO_BYTE(SHR(n, 2) AND 3);
+                x := SHR(n, 4) AND 3; y := SHR(n, 6);
+                calls := 0; value := {condition}; first := calls; calls := 0; decided := FALSE;
+                IF {condition} THEN decided := TRUE; END_IF
+                IF (NOT decided) <> (NOT value) THEN wrong := wrong + 1; END_IF
+                IF calls <> first THEN wrong := wrong + 1; END_IF
+            END_FOR"
+        );
+        let variables =
+            "a, b, value, decided : BOOL; n, x, y, calls, first, wrong : INT; p : POINTER TO BYTE;";
+        assert_eq!(
+            run(&(counting.to_owned() + &program(variables, &body)), 1).read("wrong"),
+            "0",
+            "{condition}"
+        );
+    }
+}
