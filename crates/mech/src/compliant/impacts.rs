@@ -13,6 +13,8 @@ use crate::solver::{Contact, Problem, Term, dot, push, speeds};
 
 /// As a share of the smaller body's size: how far a spring's depth may stray from the geometry unheeded.
 const STRAY: f64 = 1e-4;
+/// Mending under load makes or loses energy, so a blow may stray by as much more as it goes in so many seconds.
+const GRACE: f64 = 1e-4;
 /// Any further and it is brought back in about this time, at no more than this speed.
 const MENDING_TIME: f64 = 0.005;
 const MENDING_SPEED: f64 = 0.02;
@@ -79,7 +81,9 @@ impl Impacts {
             }
 
             let depth = if point.force > 0.0 { law.depth_at(point.force) } else { (-point.gap).min(0.0) };
-            let (strayed, allowed) = (-point.gap - depth, STRAY * forms[0].size.min(forms[1].size));
+            let strayed = -point.gap - depth;
+            let allowed =
+                STRAY * forms[0].size.min(forms[1].size) + (GRACE * point.landing).min(depth.max(0.0));
             let mending =
                 ((strayed - strayed.clamp(-allowed, allowed)) / MENDING_TIME).clamp(-10.0, MENDING_SPEED);
             let damping = self.damping(Law::of(model, a, b, manifold).restitution);

@@ -17,11 +17,14 @@ use crate::algebra::{Spatial, Vec3};
 use crate::dynamics::{Substep, free, move_tree};
 use crate::response::{shift_free, shift_tree};
 use crate::rows::Inertias;
-use crate::step::{Island, Work, longest_substep};
+use crate::step::{Island, Work, longest_substep, pieces};
 use crate::{Model, State};
 
 /// Radians that a normal or an arm may turn in a span with an impact.
 const TURN: f64 = 0.004;
+/// The share of the time to an impact that a longer span takes. A corner that turns does not come straight on, and
+/// a spring that closed too early would have to be eased off under load, which loses energy.
+const APPROACH: f64 = 0.7;
 /// Times `max_substep` is divided at most.
 const FINEST: f64 = 200.0;
 
@@ -48,8 +51,8 @@ impl Work {
                 let ahead = Substep::new(elapsed, left.min(model.settings.max_substep), step);
                 self.collide(model, state, island, &ahead);
             }
-            let count = (left / longest_span(model, state, island) + 0.999) as u32;
-            let span = Substep::new(elapsed, left / f64::from(count.max(1)), step);
+            let count = pieces(left / longest_span(model, state, island));
+            let span = Substep::new(elapsed, left / f64::from(count), step);
             self.take_span(model, state, island, &span, per_contact);
             elapsed += span.length;
             if span.to == 1.0 {
@@ -203,7 +206,7 @@ pub(crate) fn stored_energy(model: &Model, state: &State) -> f64 {
     energy
 }
 
-/// Up to the first impact, or else short enough for the geometry of every contact to hold.
+/// Most of the way to the first impact, or else short enough for the geometry of every contact to hold.
 fn longest_span(model: &Model, state: &State, island: &Island) -> f64 {
     let (mut clear, mut turning) = (f64::INFINITY, 0.0f64);
     for pair in island.pairs.iter().map(|&pair| &state.pairs[pair as usize]) {
@@ -227,5 +230,7 @@ fn longest_span(model: &Model, state: &State, island: &Island) -> f64 {
     }
     // An impact between jointed bodies shifts their energy at random, by about (ω h)² of it.
     let most = model.settings.max_substep * if island.is_loose() { 1.0 } else { 0.5 };
-    longest_substep(model, state, island).min(clear.max(TURN / turning)).clamp(most / FINEST, most)
+    longest_substep(model, state, island)
+        .min((APPROACH * clear).max(TURN / turning))
+        .clamp(most / FINEST, most)
 }

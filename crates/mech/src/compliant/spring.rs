@@ -7,8 +7,8 @@
 use super::hertz::Hertz;
 use crate::solver::Contact;
 
-/// In m/s: slower impacts are damped as if they had this speed, which is what brings a body to rest.
-const SLOWEST_IMPACT: f64 = 1e-4;
+/// In m/s. It keeps the damper of a contact that nothing has struck from dividing by zero.
+const SLOWEST_IMPACT: f64 = 1e-9;
 /// Times critical damping. More would keep a resting body from ever settling onto its springs.
 const MOST_DAMPED: f64 = 8.0;
 

@@ -64,6 +64,31 @@ fn restitution_is_what_was_asked_for_at_any_speed() {
 }
 
 #[test]
+fn restitution_holds_for_an_impact_of_ten_microns_a_second() {
+    for restitution in [0.2, 0.6] {
+        let mut run =
+            start(&pair("steel", 1e-5, &format!("restitution: {restitution}\n  solver: {{sleep: false}}")));
+        run.until("1.1s");
+        assert_near((run.get("b.vx") - run.get("a.vx")) / 1e-5, restitution, 0.005);
+    }
+}
+
+#[test]
+fn a_box_that_tumbles_fast_keeps_its_energy() {
+    let mut random = twinstep_base::Random::new(1, "boxes");
+    for _ in 0..12 {
+        let mut three = |least: f64, most: f64| [(); 3].map(|()| least + (most - least) * random.uniform());
+        let (half, rot, spin) = (three(0.02, 0.1), three(0.0, 1.0), three(-40.0, 40.0));
+        let mut run = start(&scene(&format!(
+            "  step_dt_ms: 100\n  floor: true\n  restitution: 1\n  friction: 0
+  bodies: [{{id: box, half: {half:?}, pos: [0, 0.3, 0], rot: {rot:?}, spin: {spin:?}}}]"
+        )));
+        let before = run.get("physics.energy");
+        assert_near(run.until("10s").get("physics.energy") / before, 1.0, 1e-3);
+    }
+}
+
+#[test]
 fn an_elastic_ball_keeps_its_energy_over_a_thousand_bounces() {
     let mut run = start(&scene(
         "  step_dt_ms: 20\n  floor: true\n  restitution: 1\n  bodies: [{id: ball, radius: 0.02, material: steel, pos: [0, 0.03, 0]}]",
