@@ -45,7 +45,7 @@ pub use model::{
     Start,
 };
 pub use parry3d_f64 as parry;
-pub use query::{Hit, Touch, overlaps_at_start};
+pub use query::{Hit, Passage, Swept, Touch, overlaps_at_start};
 use serde::{Deserialize, Serialize};
 pub use shape::{Collider, Convex, Material, Mesh, MeshError, Piece, Polytope, Shape, Softness};
 pub use state::{

@@ -1,10 +1,12 @@
 //! Questions about a world between steps: contacts, loads, rays and regions.
 
-use parry3d_f64::bounding_volume::BoundingVolume;
-use parry3d_f64::query::{Ray, intersection_test};
-use parry3d_f64::shape::{Shape, Triangle};
+mod passage;
 
-use crate::algebra::{Aabb, Mat3, Pose, Vec3, into_axes};
+use parry3d_f64::bounding_volume::BoundingVolume;
+use parry3d_f64::query::Ray;
+
+pub use self::passage::{Passage, Swept};
+use crate::algebra::{Aabb, Mat3, Vec3, into_axes};
 use crate::collide::SLOP;
 use crate::model::{Form, Model};
 use crate::rows::Frames;
@@ -117,38 +119,29 @@ impl State {
 }
 
 impl Form {
-    /// Whether it lies across a line, or passed through it as it came to `pose` by `travel`. Only colliders whose
-    /// labels `accept` lets count do.
-    pub fn has_crossed(
-        &self,
-        pose: &Pose,
-        travel: Vec3,
-        line: [Vec3; 2],
-        accept: impl Fn(u32) -> bool,
-    ) -> bool {
-        // Seen from the body, the line swept a parallelogram.
-        let axes = Mat3::from_quat(pose.rotation);
-        let (start, end) =
-            (into_axes(&axes, line[0] - pose.translation), into_axes(&axes, line[1] - pose.translation));
-        let back = into_axes(&axes, travel);
-        let swept = Aabb::new(start.min(end) + back.min(Vec3::ZERO), start.max(end) + back.max(Vec3::ZERO));
+    /// Whether it lies across a line, or passed through it on its way. Only colliders whose labels `accept` lets
+    /// count do.
+    pub fn has_crossed(&self, passage: &Passage, line: [Vec3; 2], accept: impl Fn(u32) -> bool) -> bool {
+        let axes = Mat3::from_quat(passage.pose.rotation);
+        let [start, end] = line.map(|end| into_axes(&axes, end - passage.pose.translation));
+        let (back, swing) = (into_axes(&axes, passage.travel.linear), passage.swing());
+        let swept = Aabb::new(
+            start.min(end) + back.min(Vec3::ZERO) - swing,
+            start.max(end) + back.max(Vec3::ZERO) + swing,
+        );
         if !self.bounds.intersects(&swept) {
             return false;
         }
         let ray = Ray::new(start, end - start);
+        let has_swept = swing > 1e-9 || back.cross(end - start).length_squared() > 1e-18;
         let mut is_crossed = false;
         self.pieces_within(&swept, |index| {
             let piece = &self.pieces[index as usize];
-            let meets = |shape: &dyn Shape| {
-                let swept = |corners: [Vec3; 3]| {
-                    intersection_test(&piece.pose, shape, &Pose::IDENTITY, &Triangle::from(corners))
-                        .is_ok_and(|test| test.intersecting)
-                };
-                shape.intersects_ray(&piece.pose, &ray, 1.0)
-                    || (back.cross(end - start).length_squared() > 1e-18
-                        && (swept([start, end, end + back]) || swept([start, end + back, start + back])))
+            let meets = || {
+                piece.as_parry(|shape| shape.intersects_ray(&piece.pose, &ray, 1.0))
+                    || has_swept && passage.crosses(piece, line)
             };
-            is_crossed = is_crossed || (accept(self.collider_of(index).part) && piece.as_parry(meets));
+            is_crossed = is_crossed || (accept(self.collider_of(index).part) && meets());
         });
         is_crossed
     }

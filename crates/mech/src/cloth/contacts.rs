@@ -1,10 +1,11 @@
 //! Cloth against bodies.
 //!
 //! Once a slice, each point near a body gets the plane that touches the body nearest to it. Where those planes
-//! differ across a cell, an edge or a small body may slip between the points, so the cell gets a plane too.
+//! differ across a cell, an edge or a small body may slip between the points, so the cell gets planes too.
 
 use parry3d_f64::bounding_volume::BoundingVolume;
 
+use super::cells::Cell;
 use super::grid::Field;
 use super::holds::Hold;
 use super::model::Cloth;
@@ -17,18 +18,19 @@ use crate::{Model, State};
 
 /// The corners of a cell see one flat face if their normals agree to this cosine.
 const FLAT: f64 = 0.95;
-const CELL_ITERATIONS: usize = 6;
 /// In m/s: how fast an old overlap with a body that gives way is undone.
 const RECOVERY: f64 = 0.05;
 
 /// A weighted mean of `N` points, kept on one side of a plane that moves with a body.
+#[derive(Clone)]
 pub struct Contact<const N: usize> {
     pub slots: [u32; N],
     pub shares: [f64; N],
     pub mover: u32,
+    part: u32,
     pub normal: Vec3,
     /// From the body's centre of mass.
-    arm: Vec3,
+    pub arm: Vec3,
     /// `normal · x` of a point that just touches, at the start of the slice.
     level: f64,
     /// At the start of the slice.
@@ -37,7 +39,7 @@ pub struct Contact<const N: usize> {
     /// Inverse masses: of the cloth here, and of that and the body along the normal.
     own_mobility: f64,
     mobility: f64,
-    /// Among the point contacts, that with something fixed against which this one presses the cloth.
+    /// Its place among the backings, if it presses the cloth against something firmer.
     pub backing: Option<u32>,
 }
 
@@ -48,6 +50,10 @@ pub struct Contacts {
     /// For each slot near the body in hand, its nearest touch.
     nearest: Vec<Option<Touch>>,
     near: Vec<u32>,
+    order: Vec<u32>,
+    /// The point contacts of each slot, as chains: the last of a slot, and the one before each.
+    last: Vec<Option<u32>>,
+    before: Vec<Option<u32>>,
     pub backings: Backings,
     touches: Vec<Touch>,
     /// Balls around the points that the body holds, in which it does not collide.
@@ -71,29 +77,30 @@ impl Contacts {
     pub fn clear(&mut self) {
         self.points.clear();
         self.cells.clear();
+        self.backings.list.clear();
     }
 
     pub fn find(&mut self, search: &Search, movers: &[Mover]) {
-        self.clear();
         self.nearest.resize(search.cloth.grid.slots(), None);
         // What cannot give way comes last and so has the last word: nothing presses a cloth through the floor.
-        for gives_way in [true, false] {
-            for (index, mover) in (0..).zip(movers).filter(|(_, mover)| mover.response.is_some() == gives_way)
-            {
-                self.find_on(search, index, mover);
-            }
-        }
-        self.find_backings(search.cloth, movers);
+        let mut order = std::mem::take(&mut self.order);
+        order.extend(0..movers.len() as u32);
+        order.sort_unstable_by_key(|&index| movers[index as usize].firmness());
+        order.drain(..).for_each(|index| self.find_on(search, index, &movers[index as usize]));
+        self.order = order;
     }
 
     fn find_on(&mut self, search: &Search, index: u32, mover: &Mover) {
         let Search { cloth, state, .. } = *search;
         let form = search.model.form(search.world.body(mover.body).form);
         let surface = Surface::new(form, &mover.pose, &cloth.def);
-        let speed = search.speed + mover.velocity().speed_within(form.radius);
+        let speed = search.speed + mover.speed();
         let margin = 1.5 * speed * search.slice + 0.1 * search.cell;
         let reach = 0.5 * cloth.def.thickness + margin + search.cell;
         let region = form.bounds_at(&mover.pose).loosened(reach.max(0.0));
+        if !region.intersects(&state.bounds()) {
+            return;
+        }
         self.spare_holds(search, mover, &surface, reach);
         let ([x, y, z], mut first_normal, mut is_flat) = (&state.position.0, None, true);
         for (slot, (((&x, &y), &z), &is_point)) in x.iter().zip(y).zip(z).zip(&cloth.is_point).enumerate() {
@@ -120,10 +127,7 @@ impl Contacts {
             }
         }
         for at in 0..if is_flat { 0 } else { self.near.len() } {
-            let found = self.on_cell(search, self.near[at] as usize, &surface, margin);
-            self.cells.extend(found.map(|(slots, shares, point, touch)| {
-                Contact::new(cloth, slots, shares, index, mover, point, &touch)
-            }));
+            self.find_in_cell(search, self.near[at] as usize, (index, mover), &surface, margin);
         }
         self.near.drain(..).for_each(|slot| self.nearest[slot as usize] = None);
     }
@@ -138,60 +142,55 @@ impl Contacts {
         }
     }
 
-    /// The place in the cell with this first corner that is nearest to the body, by projecting back and forth.
-    fn on_cell(
+    /// In the cell with this first corner.
+    fn find_in_cell(
         &mut self,
         search: &Search,
         slot: usize,
+        (index, mover): (u32, &Mover),
         surface: &Surface,
         margin: f64,
-    ) -> Option<([u32; 4], [f64; 4], Vec3, Touch)> {
+    ) {
         let Search { cloth, state, .. } = *search;
-        let [i, j] = cloth.point_at[slot].map(|index| index as usize);
-        if !state.is_whole(cloth, [i, j]) {
-            return None;
+        let cell = cloth.point_at[slot].map(|index| index as usize);
+        if !state.is_whole(cloth, cell) {
+            return;
         }
-        let far = if cloth.grid.is_rope() { j } else { j + 1 };
-        let slots = [[i, j], [i + 1, j], [i, far], [i + 1, far]].map(|corner| cloth.grid.slot(corner));
-        let first = self.nearest[slot].as_ref()?;
-        let (mut agreement, mut gap) = (1.0, first.gap);
-        for &corner in &slots[1..] {
-            let touch = self.nearest[corner].as_ref()?;
-            (agreement, gap) = (touch.normal.dot(first.normal).min(agreement), touch.gap.min(gap));
+        let slots = cloth.corners(cell);
+        let [Some(first), Some(b), Some(c), Some(d)] = slots.map(|slot| self.nearest[slot].as_ref()) else {
+            return;
+        };
+        let is_flat = [b, c, d].iter().all(|touch| touch.normal.dot(first.normal) > FLAT);
+        let is_far = [first, b, c, d].iter().all(|touch| touch.gap > 0.5 * search.cell + margin);
+        // A pin is often sunk in what it stands for.
+        let is_fixed = mover.response.is_none() && slots.iter().any(|&slot| cloth.inverse_mass[slot] == 0.0);
+        if is_flat || is_far || is_fixed {
+            return;
         }
-        if agreement > FLAT
-            || gap > 0.5 * search.cell + margin
-            || slots.iter().any(|&slot| cloth.inverse_mass[slot] == 0.0)
-        {
-            return None;
-        }
-        let [a, b, c, d] = slots.map(|slot| state.position.get(slot));
-        let (mut u, mut v, mut found) = (0.5, 0.5, None);
-        for _ in 0..CELL_ITERATIONS {
-            let point = a.lerp(b, u).lerp(c.lerp(d, u), v);
-            let touch =
-                surface.touch(point, search.cell + margin + cloth.def.thickness, &mut self.touches)?;
-            found = Some(([(1.0 - u) * (1.0 - v), u * (1.0 - v), (1.0 - u) * v, u * v], point, touch));
-            let mut toward = -touch.normal * (touch.gap + 0.5 * cloth.def.thickness).abs();
-            let mut slide = |share: &mut f64, tangent: Vec3| {
-                let moved = (*share + toward.dot(tangent) / (tangent.length_squared() + 1e-100))
-                    .clamp(0.0, 1.0)
-                    - *share;
-                *share += moved;
-                toward -= tangent * moved;
-                moved.abs()
-            };
-            let (along, across) = ((b - a).lerp(d - c, v), (c - a).lerp(d - b, u));
-            if slide(&mut u, along) + slide(&mut v, across) < 0.01 {
-                break;
+        let (cell, reach) =
+            (Cell(slots.map(|slot| state.position.get(slot))), search.cell + margin + cloth.def.thickness);
+        for place in cell.places(surface, reach, &mut self.touches) {
+            let shares = place.shares(cloth.grid.is_rope());
+            if place.touch.gap < margin && shares.iter().all(|&share| share < 0.99) {
+                let slots = slots.map(|slot| slot as u32);
+                let contact = Contact::new(cloth, slots, shares, index, mover, place.point, &place.touch);
+                self.cells.extend((contact.mobility > 1e-12).then_some(contact));
             }
         }
-        let (mut shares, point, touch) = found?;
-        if cloth.grid.is_rope() {
-            shares = [shares[0] + shares[2], shares[1] + shares[3], 0.0, 0.0];
-        }
-        let is_between = shares.iter().all(|&share| share < 0.99);
-        (is_between && touch.gap < margin).then(|| (slots.map(|slot| slot as u32), shares, point, touch))
+    }
+
+    pub fn index_points(&mut self, slots: usize) {
+        self.last.clear();
+        self.last.resize(slots, None);
+        self.before.clear();
+        self.before
+            .extend((0..).zip(&self.points).map(|(at, it)| self.last[it.slots[0] as usize].replace(at)));
+    }
+
+    /// After [`Contacts::index_points`].
+    pub fn of_point(&self, slot: u32) -> impl Iterator<Item = &Contact<1>> {
+        let chain = std::iter::successors(self.last[slot as usize], |&at| self.before[at as usize]);
+        chain.map(|at| &self.points[at as usize])
     }
 
     /// Puts points that start inside a body on its surface, with no speed and no friction from that.
@@ -204,21 +203,23 @@ impl Contacts {
         }
     }
 
+    /// Tells `note` each push along a normal, in mass times distance, with the label of the collider.
     pub fn solve(
-        &self,
+        &mut self,
         cloth: &Cloth,
         position: &mut Field,
         previous: &mut Field,
         movers: &mut [Mover],
         h: f64,
+        mut note: impl FnMut(u32, f64),
     ) {
         for contact in &self.cells {
-            let squeeze = self.squeeze_at(contact, position, movers);
-            contact.solve(cloth, position, previous, &mut movers[contact.mover as usize], squeeze, h);
+            let squeeze = self.backings.at(contact, || contact.mean(position), movers);
+            note(contact.part, contact.solve(cloth, position, previous, movers, squeeze, h));
         }
         for contact in &self.points {
-            let squeeze = self.squeeze_at(contact, position, movers);
-            contact.solve(cloth, position, previous, &mut movers[contact.mover as usize], squeeze, h);
+            let squeeze = self.backings.at(contact, || contact.mean(position), movers);
+            note(contact.part, contact.solve(cloth, position, previous, movers, squeeze, h));
         }
     }
 }
@@ -234,7 +235,7 @@ impl<const N: usize> Contact<N> {
         point: Vec3,
         touch: &Touch,
     ) -> Self {
-        let Touch { normal, gap, friction } = *touch;
+        let Touch { normal, gap, friction, part } = *touch;
         let arm = point - normal * gap - mover.pose.translation;
         let own_mobility: f64 =
             (0..N).map(|k| shares[k] * shares[k] * cloth.inverse_mass[slots[k] as usize]).sum();
@@ -243,6 +244,7 @@ impl<const N: usize> Contact<N> {
             slots,
             shares,
             mover: index,
+            part,
             normal,
             arm,
             level: normal.dot(point) - gap,
@@ -267,6 +269,24 @@ impl<const N: usize> Contact<N> {
         }
     }
 
+    /// The one with the largest share.
+    pub fn main_slot(&self) -> u32 {
+        self.slots[(1..N).fold(0, |most, k| if self.shares[k] < self.shares[most] { most } else { k })]
+    }
+
+    /// Presses the cloth and the body together. The contact will undo that, and grip the cloth in proportion.
+    pub fn pin(&self, cloth: &Cloth, position: &mut Field, movers: &mut [Mover], push: f64) {
+        let push = self.normal * push.min(cloth.cell() / self.own_mobility);
+        self.spread(cloth, position, -push);
+        movers[self.mover as usize].push(self.arm, push);
+    }
+
+    /// How far the cloth, which is now at `point`, has moved over the body in this substep.
+    #[inline(always)]
+    pub fn slip(&self, point: Vec3, previous: &Field, mover: &Mover, h: f64) -> Vec3 {
+        point - self.mean(previous) - (mover.stride + mover.running * h).at(self.arm)
+    }
+
     #[inline(always)]
     pub fn depth(&self, point: Vec3, mover: &Mover) -> f64 {
         self.level - self.normal.dot(point - mover.moved.at(self.arm))
@@ -278,28 +298,29 @@ impl<const N: usize> Contact<N> {
         cloth: &Cloth,
         position: &mut Field,
         previous: &mut Field,
-        mover: &mut Mover,
+        movers: &mut [Mover],
         squeeze: Option<Squeeze>,
         h: f64,
-    ) {
-        let point = self.mean(position);
+    ) -> f64 {
+        let (point, mover) = (self.mean(position), &movers[self.mover as usize]);
         let depth = self.depth(point, mover);
         if depth <= 0.0 {
-            return;
+            return 0.0;
         }
-        let slip = point - self.mean(previous) - (mover.stride + mover.running * h).at(self.arm);
+        let slip = self.slip(point, previous, mover, h);
         let closing = -self.normal.dot(slip);
         // A body that squeezes the cloth against another would be thrown if the overlap were undone at once.
         let depth = if mover.response.is_some() { depth.min(closing + RECOVERY * h) } else { depth };
         if depth <= 0.0 {
-            return;
+            return 0.0;
         }
-        let (pressed, sliding) = (depth / self.mobility, slip + self.normal * closing);
-        if let Some(squeeze) = squeeze.filter(|squeeze| depth > squeeze.room) {
-            let pinning = squeeze.bear(mover, self.arm, self.normal, self.friction, depth, sliding);
-            // The surface behind undoes this, and grips the cloth in proportion.
-            self.spread(cloth, position, squeeze.normal * -pinning.min(cloth.cell() / self.own_mobility));
+        let (mut pressed, sliding) = (depth / self.mobility, slip + self.normal * closing);
+        let mut borne = 0.0;
+        if let Some(mut squeeze) = squeeze.filter(|squeeze| depth > squeeze.room) {
+            borne = squeeze.bear(self, movers, depth);
+            pressed = squeeze.room / self.mobility;
         }
+        let mover = &mut movers[self.mover as usize];
         let (square, most) = (sliding.length_squared(), self.friction * depth);
         let mut push = self.normal * pressed;
         if mover.response.is_none() && square <= most * most {
@@ -314,7 +335,10 @@ impl<const N: usize> Contact<N> {
         mover.push(self.arm, -push);
         // With one that does not give way it is undone at once, but without throwing the cloth.
         if depth > closing && mover.response.is_none() {
-            self.spread(cloth, previous, self.normal * ((depth - closing.max(0.0)) / self.mobility));
+            let mending = (depth - closing.max(0.0)) / self.mobility;
+            self.spread(cloth, previous, self.normal * mending);
+            borne -= mending;
         }
+        borne + pressed
     }
 }

@@ -85,23 +85,36 @@ impl Grid {
         (0..down).flat_map(move |j| (0..across).map(move |i| [i, j]))
     }
 
+    #[inline]
     pub fn neighbour(&self, [i, j]: [usize; 2], link: Link) -> Option<[usize; 2]> {
         let other = [i.checked_add_signed(link.step()[0])?, j.checked_add_signed(link.step()[1])?];
         (other[0] < self.points[0] && other[1] < self.points[1]).then_some(other)
     }
 
+    /// For each plane, the slots of the four corners of the cells that start in it. A rope's are its links' ends.
+    pub fn corner_runs(&self) -> impl Iterator<Item = [Range<usize>; 4]> {
+        let down = isize::from(!self.is_rope());
+        (0..self.planes as isize).map(move |plane| {
+            [[0, 0], [1, 0], [0, down], [1, down]].map(|[di, dj]| self.run(plane % 2 + di, plane / 2 + dj))
+        })
+    }
+
+    /// The slots of every other point in each direction, from `[i, j]` on.
+    fn run(&self, i: isize, j: isize) -> Range<usize> {
+        let offset = j.div_euclid(2) * self.row as isize + i.div_euclid(2);
+        let start = self.start((i.rem_euclid(2) + 2 * j.rem_euclid(2)) as usize).wrapping_add_signed(offset);
+        start..start + self.plane
+    }
+
     /// None for a link that a rope lacks.
     pub fn batches(&self, link: Link) -> Vec<Batch> {
         let [di, dj] = link.step();
-        let run = |i: isize, j: isize| {
-            let offset = j.div_euclid(2) * self.row as isize + i.div_euclid(2);
-            let start =
-                self.start((i.rem_euclid(2) + 2 * j.rem_euclid(2)) as usize).wrapping_add_signed(offset);
-            start..start + self.plane
-        };
         let planes = if self.is_rope() && link != Link::Weft { 0 } else { self.planes as isize };
-        let batch =
-            |(i, j)| Batch { here: run(i, j), after: run(i + di, j + dj), before: run(i - di, j - dj) };
+        let batch = |(i, j)| Batch {
+            here: self.run(i, j),
+            after: self.run(i + di, j + dj),
+            before: self.run(i - di, j - dj),
+        };
         (0..planes).map(|plane| batch((plane % 2, plane / 2))).collect()
     }
 }
@@ -148,6 +161,11 @@ impl Field {
 pub struct Run<'a>(&'a [f64], &'a [f64], &'a [f64]);
 
 impl Run<'_> {
+    #[inline(always)]
+    pub fn skip(self, count: usize) -> Self {
+        Run(&self.0[count..], &self.1[count..], &self.2[count..])
+    }
+
     /// Lets the compiler see that a loop to `count` stays inside.
     #[inline(always)]
     pub fn first(self, count: usize) -> Self {

@@ -118,9 +118,8 @@ pub fn take_and_release(state: &mut ClothState, grippers: &[Gripper], contacts: 
 
 /// The point that bears most of a contact with this mover, if it is closed.
 fn touched<const N: usize>(contact: &Contact<N>, mover: usize) -> Option<(usize, Vec3)> {
-    let most = (0..N).max_by(|&a, &b| contact.shares[a].total_cmp(&contact.shares[b]))?;
     (contact.mover as usize == mover && contact.gap < TOUCHING)
-        .then(|| (contact.slots[most] as usize, contact.normal))
+        .then(|| (contact.main_slot() as usize, contact.normal))
 }
 
 /// Lets go where the cloth has pulled harder than a gripper can hold. Pressing on it does not count.

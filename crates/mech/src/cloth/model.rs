@@ -11,6 +11,9 @@ const SHEAR_SHARE: f64 = 0.1;
 const BUCKLING_WAVE: f64 = 8.0;
 /// A spring is followed closely if one substep takes up no more than this share of its stretch.
 const SPRING_SHARE: f64 = 0.5;
+/// As a share of the spacing, and in metres at most.
+const LEEWAY: f64 = 0.2;
+const MOST_LEEWAY: f64 = 0.02;
 
 /// A sheet, or a rope if it has one point along `j`. Sizes are positive and points lie inside it.
 ///
@@ -42,6 +45,8 @@ pub struct ClothDef {
     /// Whether the air acts on it.
     pub feels_air: bool,
     pub collides_with_itself: bool,
+    /// Whether it keeps account of what it touches.
+    pub is_weighed: bool,
     /// As for a collider.
     pub group: Option<u32>,
     /// Points that stay where they are put.
@@ -68,11 +73,16 @@ impl ClothDef {
             bending: 0.0,
             strength: None,
             feels_air: false,
-            collides_with_itself: false,
+            collides_with_itself: true,
+            is_weighed: false,
             group: Some(0),
             pins: vec![],
             attached: vec![],
         }
+    }
+
+    pub(super) fn meets(&self, group: Option<u32>) -> bool {
+        self.group.zip(group).is_none_or(|(own, theirs)| own == theirs)
     }
 }
 
@@ -109,6 +119,10 @@ pub struct Cloth {
     pub(super) tethers: Tethers,
     /// The longest substep that its springs allow.
     pub(super) longest_substep: f64,
+    /// Between its nearest two points when it lies flat.
+    pub(super) spacing: f64,
+    /// How much further than its thickness it looks for other layers.
+    pub(super) leeway: f64,
 }
 
 impl Cloth {
@@ -132,7 +146,10 @@ impl Cloth {
         }
         def.weights.iter().for_each(|&(point, mass)| masses[grid.slot(point)] += mass);
         def.pins.iter().for_each(|&point| masses[grid.slot(point)] = 0.0);
+        let spacing = families[0].length.min(families[usize::from(!grid.is_rope())].length);
         Cloth {
+            spacing,
+            leeway: (LEEWAY * spacing).min(MOST_LEEWAY),
             inverse_mass: masses.iter().map(|&mass| if mass > 0.0 { 1.0 / mass } else { 0.0 }).collect(),
             tethers: Tethers::new(&def, &grid, [families[0].length, families[1].length]),
             longest_substep: longest_substep(&families, point_mass),
@@ -156,6 +173,19 @@ impl Cloth {
     /// Across one cell, or along one link of a rope.
     pub(super) fn cell(&self) -> f64 {
         self.family(Link::Diagonal).length
+    }
+
+    /// The slots of the two triangles of the cell with this first corner, or of a rope's link with its end twice.
+    pub(super) fn facets(&self, [i, j]: [usize; 2]) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let [a, b, c, d] = self.corners([i, j]).map(|slot| slot as u32);
+        let is_rope = self.grid.is_rope();
+        [[a, b, if is_rope { b } else { c }], [c, b, d]].into_iter().take(if is_rope { 1 } else { 2 })
+    }
+
+    /// Their slots, with `i` running fastest. A rope's link has its ends twice.
+    pub(super) fn corners(&self, [i, j]: [usize; 2]) -> [usize; 4] {
+        let far = if self.grid.is_rope() { j } else { j + 1 };
+        [[i, j], [i + 1, j], [i, far], [i + 1, far]].map(|corner| self.grid.slot(corner))
     }
 
     pub(super) fn at_start(&self) -> Field {

@@ -6,7 +6,9 @@
 
 use parry3d_f64::bounding_volume::BoundingVolume;
 
+use super::run::Buffers;
 use super::state::ClothState;
+use super::support::{Seat, support};
 use crate::algebra::{Aabb, Pose, Spatial, Vec3, drifted, scaled_axis};
 use crate::response::{Responder, Response};
 use crate::{Activity, BodyId, Model, State};
@@ -20,23 +22,27 @@ pub struct Mover {
     pub body: BodyId,
     /// Of its centre of mass, at the start of the slice.
     pub pose: Pose,
+    radius: f64,
     /// How it has moved since then, and how much of that was in this substep.
     pub moved: Spatial,
     pub stride: Spatial,
     /// How its surface runs, about the centre of mass.
     pub running: Spatial,
     pub response: Option<Response>,
+    /// If the cloth presses it onto something fixed, it does not give way into that.
+    seat: Seat,
     /// The velocity and the acceleration of its path in the rigid step, and the load that this allowed for.
     course: Spatial,
     acceleration: Spatial,
     expected: Spatial,
-    /// What it has been pushed by in this substep, in mass times distance.
+    /// What it has just been pushed by, in mass times distance.
     pushed: Spatial,
     /// The impulse beyond `expected` so far, and the integral of that over time.
     excess: Spatial,
     drift: Spatial,
-    /// The impulse with which other bodies bore it in the rigid step, and the motion that they left it with.
+    /// The impulse with which other bodies bore it in the rigid step, that of their friction, and the motion that they left it with.
     support: Spatial,
+    rubbed: Spatial,
     end: Spatial,
     /// How much of `support` the cloth has taken over.
     relieved: f64,
@@ -47,7 +53,7 @@ impl Mover {
     #[inline]
     pub fn mobility(&self, arm: Vec3, direction: Vec3) -> f64 {
         let load = Spatial::force_at(direction, arm);
-        self.response.as_ref().map_or(0.0, |response| response.to(load).dot(load))
+        self.response.as_ref().map_or(0.0, |response| response.to(self.seat.beyond(load)).dot(load))
     }
 
     /// `push` is mass times distance.
@@ -55,15 +61,27 @@ impl Mover {
     pub fn push(&mut self, arm: Vec3, push: Vec3) {
         if let Some(response) = &self.response {
             let load = Spatial::force_at(push, arm);
-            let motion = response.to(load);
+            let motion = response.to(self.seat.beyond(load));
             self.pushed += load;
             self.moved += motion;
             self.stride += motion;
         }
     }
 
-    pub fn velocity(&self) -> Spatial {
-        self.response.as_ref().map_or(self.course, |response| self.course + response.to(self.excess))
+    /// Of two bodies that squeeze a cloth, the firmer backs it: one that does not give way, or else the larger.
+    pub fn firmness(&self) -> impl Ord + use<> {
+        (self.response.is_none(), self.radius.to_bits(), self.body)
+    }
+
+    /// Of its fastest point.
+    pub fn speed(&self) -> f64 {
+        self.velocity().speed_within(self.radius)
+    }
+
+    fn velocity(&self) -> Spatial {
+        self.response
+            .as_ref()
+            .map_or(self.course, |response| self.course + response.to(self.seat.beyond(self.excess)))
     }
 
     pub fn begin_substep(&mut self, h: f64) {
@@ -73,8 +91,14 @@ impl Mover {
         self.moved += self.stride;
     }
 
+    /// What the pushes of one cloth come to.
+    pub fn take_impulse(&mut self, h: f64) -> Spatial {
+        let impulse = std::mem::take(&mut self.pushed) * (1.0 / h);
+        self.excess += impulse;
+        impulse
+    }
+
     pub fn end_substep(&mut self, h: f64) {
-        self.excess += std::mem::take(&mut self.pushed) * (1.0 / h);
         self.relieve_support();
         self.drift += self.excess * h;
     }
@@ -83,11 +107,13 @@ impl Mover {
     /// to it would throw the body back up.
     fn relieve_support(&mut self) {
         let Some(response) = self.response.as_ref().filter(|_| self.support != Spatial::ZERO) else { return };
-        let (lifted, mobility) = (response.to(self.excess), response.to(self.support).dot(self.support));
+        let (lifted, mobility) =
+            (response.to(self.seat.beyond(self.excess)), response.to(self.support).dot(self.support));
         let away = lifted.dot(self.support).min((self.course + lifted - self.end).dot(self.support));
         if away > 0.0 && mobility > 0.0 {
             let share = (away / mobility).min(MOST_RELIEF - self.relieved);
-            (self.excess, self.relieved) = (self.excess - self.support * share, self.relieved + share);
+            self.excess -= self.support * share + self.rubbed * share.min((1.0 - self.relieved).max(0.0));
+            self.relieved += share;
         }
     }
 
@@ -96,51 +122,89 @@ impl Mover {
     }
 }
 
+/// Finds the bodies that may reach `region` in the step, hold the cloth or bore it last time. Returns the furthest
+/// that any of them moves.
+pub fn find_near(
+    state: &ClothState,
+    model: &Model,
+    world: &State,
+    region: &Aabb,
+    near: &mut Vec<BodyId>,
+) -> f64 {
+    let mut furthest = 0.0f64;
+    near.clear();
+    for (id, body) in world.bodies() {
+        let form = model.form(body.form);
+        let travel = body.motion.speed_within(form.radius) * model.settings.step;
+        let is_near = || {
+            let around = Aabb::from_half_extents(body.pose.translation, Vec3::splat(form.radius + travel));
+            around.intersects(region)
+                && form.bounds_at(&body.pose).loosened(travel.max(0.0)).intersects(region)
+        };
+        if load_on(state, id).is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
+            near.push(id);
+            furthest = furthest.max(travel);
+        }
+    }
+    furthest
+}
+
+fn load_on(state: &ClothState, body: BodyId) -> Option<Spatial> {
+    state.loads.binary_search_by_key(&body, |load| load.0).ok().map(|at| state.loads[at].1)
+}
+
+/// Those of a group of cloths.
 #[derive(Default)]
 pub struct Movers {
     /// In order of id.
     pub list: Vec<Mover>,
-    responder: Responder,
+    ids: Vec<BodyId>,
 }
 
 impl Movers {
-    /// Finds the bodies that may reach `region` in the step, hold the cloth or bore it last time.
-    pub fn gather(&mut self, state: &ClothState, model: &Model, world: &State, region: &Aabb, dt: f64) {
-        for (id, body) in world.bodies() {
-            let form = model.form(body.form);
-            let expected =
-                state.loads.binary_search_by_key(&id, |load| load.0).ok().map(|at| state.loads[at].1);
-            let travel = body.motion.speed_within(form.radius) * dt;
-            let is_near = || {
-                let around =
-                    Aabb::from_half_extents(body.pose.translation, Vec3::splat(form.radius + travel));
-                around.intersects(region)
-                    && form.bounds_at(&body.pose).loosened(travel.max(0.0)).intersects(region)
-            };
-            if expected.is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
-                self.list.push(Mover {
-                    body: id,
-                    pose: body.pose,
-                    moved: Spatial::ZERO,
-                    stride: Spatial::ZERO,
-                    running: body.surface.rotated(body.pose.rotation),
-                    response: None,
-                    course: body.motion,
-                    acceleration: Spatial::ZERO,
-                    expected: expected.filter(|_| body.is_dynamic()).unwrap_or_default(),
-                    pushed: Spatial::ZERO,
-                    excess: Spatial::ZERO,
-                    drift: Spatial::ZERO,
-                    support: Spatial::ZERO,
-                    end: Spatial::ZERO,
-                    relieved: 0.0,
-                });
-            }
+    /// `states` and `near` are for each cloth of the scene.
+    pub fn gather(
+        &mut self,
+        members: &[usize],
+        states: &[ClothState],
+        near: &[Vec<BodyId>],
+        model: &Model,
+        world: &State,
+    ) {
+        self.ids.clear();
+        self.ids.extend(members.iter().flat_map(|&index| &near[index]));
+        self.ids.sort_unstable();
+        self.ids.dedup();
+        self.list.clear();
+        for (id, body) in self.ids.iter().map(|&id| (id, world.body(id))) {
+            let loads =
+                members.iter().filter_map(|&index| load_on(&states[index], id).filter(|_| body.is_dynamic()));
+            self.list.push(Mover {
+                body: id,
+                pose: body.pose,
+                radius: model.form(body.form).radius,
+                moved: Spatial::ZERO,
+                stride: Spatial::ZERO,
+                running: body.surface.rotated(body.pose.rotation),
+                response: None,
+                seat: Seat::default(),
+                course: body.motion,
+                acceleration: Spatial::ZERO,
+                expected: loads.fold(Spatial::ZERO, |sum, load| sum + load),
+                pushed: Spatial::ZERO,
+                excess: Spatial::ZERO,
+                drift: Spatial::ZERO,
+                support: Spatial::ZERO,
+                rubbed: Spatial::ZERO,
+                end: Spatial::ZERO,
+                relieved: 0.0,
+            });
         }
     }
 
     /// Fits each a path at a steady acceleration, from where it was to where it is and how it now moves.
-    pub fn follow(&mut self, model: &Model, world: &State, dt: f64) {
+    pub fn follow(&mut self, responder: &mut Responder, model: &Model, world: &State) {
+        let dt = model.settings.step;
         for mover in &mut self.list {
             let body = world.body(mover.body);
             let turned = scaled_axis(body.pose.rotation * mover.pose.rotation.inverse());
@@ -155,21 +219,33 @@ impl Movers {
             };
             (mover.course, mover.acceleration) =
                 (mean * 2.0 - body.motion, (body.motion - mean) * (2.0 / dt));
-            mover.response = self.responder.response(model, world, mover.body);
-            if mover.response.is_some() {
-                (mover.support, mover.end) = (support(world, mover.body), body.motion);
+            mover.response = responder.response(model, world, mover.body);
+            if let Some(response) = &mover.response {
+                ([mover.support, mover.rubbed], mover.end) = (support(world, mover.body), body.motion);
+                if mover.expected.linear.dot(mover.support.linear) < 0.0 {
+                    mover.seat = Seat::of(world, mover.body, response);
+                }
             }
         }
     }
 
-    /// Corrects the bodies for the step that has passed, loads them for the next, and sums the forces on them.
-    pub fn hand_back(&mut self, state: &mut ClothState, model: &Model, world: &mut State, dt: f64) -> f64 {
-        state.loads.clear();
-        let mut borne = 0.0;
-        for mover in self.list.iter().filter(|mover| mover.response.is_some()) {
-            let impulse = mover.excess + mover.support * mover.relieved;
+    /// Corrects the bodies for the step that has passed, and loads them for the next.
+    pub fn hand_back(
+        &self,
+        members: &[usize],
+        states: &mut [ClothState],
+        buffers: &mut [Buffers],
+        responder: &mut Responder,
+        model: &Model,
+        world: &mut State,
+    ) {
+        let dt = model.settings.step;
+        members.iter().for_each(|&index| states[index].loads.clear());
+        for (at, mover) in self.list.iter().enumerate().filter(|(_, mover)| mover.response.is_some()) {
+            let impulse =
+                mover.excess + mover.support * mover.relieved + mover.rubbed * mover.relieved.min(1.0);
             let (body, load) = (world.body(mover.body), mover.expected + impulse * (1.0 / dt));
-            let size = |load: Spatial| load.speed_within(1.0 / model.form(body.form).radius);
+            let size = |load: Spatial| load.speed_within(1.0 / mover.radius);
             let (now, before, weight) =
                 (size(load), size(mover.expected), body.mass * world.gravity().length());
             if mover.excess == Spatial::ZERO && now == 0.0
@@ -177,30 +253,23 @@ impl Movers {
             {
                 continue;
             }
-            borne += load.linear.length();
             // A blow is no guide to the next step, so the load that is counted on may only double.
-            let counted_on = load * ((2.0 * before + weight.max(body.mass)) / now).min(1.0);
-            self.responder.nudge(model, world, mover.body, mover.excess, mover.drift);
-            if now > 1e-9 * before {
-                world.apply(mover.body, counted_on);
-                state.loads.push((mover.body, counted_on));
+            let counted_on = ((2.0 * before + weight.max(body.mass)) / now).min(1.0);
+            responder.nudge(
+                model,
+                world,
+                mover.body,
+                mover.seat.beyond(mover.excess),
+                mover.seat.beyond(mover.drift),
+            );
+            for &index in members {
+                let own = buffers[index].given[at] * (1.0 / dt);
+                if own != Spatial::ZERO {
+                    buffers[index].borne += own.linear.length();
+                    world.apply(mover.body, own * counted_on);
+                    states[index].loads.push((mover.body, own * counted_on));
+                }
             }
         }
-        borne
     }
-}
-
-/// The normal impulses on a body over the last step, each where its points last bore a load.
-fn support(world: &State, id: BodyId) -> Spatial {
-    let mut support = Spatial::ZERO;
-    for pair in world.pairs_of(id) {
-        for manifold in pair.manifolds.iter().filter(|manifold| manifold.normal_impulse > 0.0) {
-            let weighed = manifold.points().iter().map(|point| (point.arm, point.force + 1e-9));
-            let (moment, total) =
-                weighed.fold((Vec3::ZERO, 1e-100), |sum, (arm, force)| (sum.0 + arm * force, sum.1 + force));
-            let load = Spatial::force_at(manifold.normal * manifold.normal_impulse, moment / total);
-            support += if pair.a == id { load } else { -load.load_about(-pair.seen.0) };
-        }
-    }
-    support
 }

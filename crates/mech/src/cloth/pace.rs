@@ -34,21 +34,26 @@ impl Pace {
         Pace { substeps: range(slots).0, peak: 0.0, waited: 0.0, jolt: 0.0 }
     }
 
+    /// The substep has just been shortened, by this cloth or by one that it meets.
+    pub fn note_jolt(&mut self) {
+        self.jolt = JOLT;
+    }
+
     /// Whether tensions can be trusted to within a few per cent.
     pub fn is_steady(&self) -> bool {
         self.jolt <= 0.0
     }
 
     /// `strain` is the stretch that the load comes to, as a share of its limit, after a further `slice` seconds.
-    pub fn adapt(&mut self, strain: f64, slice: f64, slots: usize) {
+    /// `all_slots` counts those of the cloths that share its substeps too.
+    pub fn adapt(&mut self, strain: f64, slice: f64, slots: usize, all_slots: usize) {
         (self.peak, self.waited) = (self.peak.max(strain), self.waited + slice);
         self.jolt = (self.jolt - slice).max(0.0);
         if strain > HURRY_ABOVE || self.waited >= PATIENCE {
             let factor = (self.peak / AIM).sqrt().clamp(0.25, if strain > HURRY_ABOVE { 4.0 } else { 1.0 });
-            let (fewest, most) = range(slots);
+            let (fewest, most) = (range(all_slots).0, range(slots).1);
             let substeps = ((f64::from(self.substeps) * factor).ceil() as u32).clamp(fewest, most);
-            let jolt = if substeps > self.substeps { JOLT } else { self.jolt };
-            *self = Pace { substeps, peak: 0.0, waited: 0.0, jolt };
+            (self.substeps, self.peak, self.waited) = (substeps, 0.0, 0.0);
         }
     }
 }

@@ -1,105 +1,237 @@
-//! Cloth between a body and something fixed, such as a sheet on a belt under a box.
+//! Cloth between a body and something firmer, such as a sheet, or a pile of them, on a belt under a box.
 //!
 //! Its points are far lighter than the body, so passing pushes back and forth through them would never stop it.
-//! Where the cloth has no more room to give way, the body takes the push alone.
+//! Where the cloth has no more room to give way, the body pushes straight on the other, and the layers between
+//! them are told of the load, for their friction.
+
+use std::ops::Range;
 
 use super::contacts::{Contact, Contacts};
-use super::grid::Field;
-use super::model::Cloth;
 use super::movers::Mover;
+use super::run::Buffers;
+use super::{Cloth, ClothState};
 use crate::algebra::Vec3;
 
 /// Two surfaces squeeze the cloth if their normals are opposed to this cosine.
 const OPPOSED: f64 = 0.99;
 /// The contacts of a body act one after another. Each does its share of this many, or the first would tip it.
 const SHARES: f64 = 12.0;
-/// On fewer contacts a body would teeter, so it is left to rest on what is behind the cloth.
-const FEWEST: f64 = 4.0;
+/// A body backs a cloth only against one that gives way this many times as easily, or it would chatter.
+const HEAVIER: f64 = 3.0;
+const FRICTION_PASSES: usize = 2;
+const MOST_LAYERS: usize = 256;
+
+/// What is behind a contact.
+pub struct Backing {
+    /// That of the last layer, with the firmer body, and its cloth.
+    base: Contact<1>,
+    cloth: usize,
+    /// The thickness of the layers in between, and their place in [`Backings::between`].
+    rise: f64,
+    between: Range<usize>,
+    friction: f64,
+    /// The push between the two bodies that the layers have yet to hear of.
+    load: f64,
+    /// That of friction.
+    grip: Vec3,
+}
 
 #[derive(Default)]
 pub struct Backings {
-    /// For each slot, its contact with something fixed.
-    behind: Vec<Option<u32>>,
+    pub list: Vec<Backing>,
+    /// Contacts between layers: a cloth, and a place among its own.
+    between: Vec<(usize, usize)>,
     /// For each mover, how many of its contacts have one.
     counts: Vec<f64>,
 }
 
-/// What is behind a contact.
-#[derive(Clone, Copy)]
-pub struct Squeeze {
-    pub normal: Vec3,
+pub struct Squeeze<'a> {
+    backing: &'a mut Backing,
     /// How far the cloth can still give way.
     pub room: f64,
-    friction: f64,
     share: f64,
 }
 
-impl Contacts {
-    /// The point contacts with what gives way have come first.
-    pub fn find_backings(&mut self, cloth: &Cloth, movers: &[Mover]) {
-        let gives_way = |mover: u32| movers[mover as usize].response.is_some();
-        let first_fixed = self.points.partition_point(|contact| gives_way(contact.mover));
-        if first_fixed == self.points.len() || movers.iter().all(|mover| mover.response.is_none()) {
-            return;
+/// Finds what is behind each contact of a group's cloths with a body that gives way.
+pub fn find(members: &[usize], states: &[ClothState], buffers: &mut [Buffers], movers: &[Mover]) {
+    let gives_way = |mover: u32| movers[mover as usize].response.is_some();
+    if movers.len() < 2 || movers.iter().all(|mover| mover.response.is_none()) {
+        return;
+    }
+    members.iter().for_each(|&index| buffers[index].contacts.index_points(states[index].position.0[0].len()));
+    for &index in members {
+        let mut backings = std::mem::take(&mut buffers[index].contacts.backings);
+        backings.list.clear();
+        backings.between.clear();
+        backings.counts.clear();
+        backings.counts.resize(movers.len(), 0.0);
+        for at in 0..buffers[index].contacts.points.partition_point(|contact| gives_way(contact.mover)) {
+            let found = backings.add(index, &buffers[index].contacts.points[at], states, buffers, movers);
+            buffers[index].contacts.points[at].backing = found;
         }
-        let (Backings { behind, counts }, (loose, fixed)) =
-            (&mut self.backings, self.points.split_at_mut(first_fixed));
-        behind.clear();
-        behind.resize(cloth.grid.slots(), None);
-        counts.clear();
-        counts.resize(movers.len(), 0.0);
-        (0..).zip(&*fixed).for_each(|(index, contact)| behind[contact.slots[0] as usize] = Some(index));
-        let mut backing = |slots: &[u32], normal: Vec3, mover: u32| {
-            let is_opposed = |&index: &u32| fixed[index as usize].normal.dot(normal) < -OPPOSED;
-            let index =
-                slots.iter().map(|&slot| behind[slot as usize].filter(is_opposed)).reduce(Option::and)??;
-            counts[mover as usize] += 1.0;
-            Some(first_fixed as u32 + index)
+        for at in 0..buffers[index].contacts.cells.partition_point(|contact| gives_way(contact.mover)) {
+            let found = backings.add(index, &buffers[index].contacts.cells[at], states, buffers, movers);
+            buffers[index].contacts.cells[at].backing = found;
+        }
+        buffers[index].contacts.backings = backings;
+    }
+}
+
+/// Has the squeezing bodies grip the cloth, and hands their loads down through the layers, to the body behind the last.
+pub fn pass_down(
+    members: &[usize],
+    cloths: &[Cloth],
+    states: &mut [ClothState],
+    buffers: &mut [Buffers],
+    movers: &mut [Mover],
+    h: f64,
+) {
+    for &index in members {
+        let Contacts { points, cells, backings, .. } = &mut buffers[index].contacts;
+        for _ in 0..if backings.list.is_empty() { 0 } else { FRICTION_PASSES } {
+            backings.rub(cells, &states[index], movers, h);
+            backings.rub(points, &states[index], movers, h);
+        }
+    }
+    for &index in members {
+        let Backings { list, between, .. } = &mut buffers[index].contacts.backings;
+        for backing in list.iter_mut().filter(|backing| backing.load > 0.0) {
+            let load = std::mem::take(&mut backing.load);
+            backing.grip = Vec3::ZERO;
+            for &(cloth, contact) in &between[backing.between.clone()] {
+                states[cloth].layers.press(contact, load / (h * h));
+            }
+            backing.base.pin(&cloths[backing.cloth], &mut states[backing.cloth].position, movers, load);
+        }
+    }
+}
+
+impl Backings {
+    /// Each corner of a cell must have something behind it. That of the corner which bears most is kept.
+    fn add<const N: usize>(
+        &mut self,
+        cloth: usize,
+        contact: &Contact<N>,
+        states: &[ClothState],
+        buffers: &[Buffers],
+        movers: &[Mover],
+    ) -> Option<u32> {
+        let (start, mut backing) = (self.between.len(), None);
+        let own = &movers[contact.mover as usize];
+        let is_firmer = |mover: u32| {
+            let [ease, its_ease] =
+                [own, &movers[mover as usize]].map(|it| it.mobility(Vec3::ZERO, contact.normal));
+            movers[mover as usize].firmness() > own.firmness() && HEAVIER * its_ease <= ease
         };
-        loose.iter_mut().for_each(|it| it.backing = backing(&it.slots, it.normal, it.mover));
-        for it in self.cells.iter_mut().filter(|it| gives_way(it.mover)) {
-            it.backing = backing(&it.slots, it.normal, it.mover);
+        for &slot in contact.slots.iter().take(if N > 1 { N } else { 0 }).chain([&contact.main_slot()]) {
+            self.between.truncate(start);
+            backing = Some(self.follow(cloth, slot, -contact.normal, states, buffers, is_firmer)?);
+        }
+        self.counts[contact.mover as usize] += 1.0;
+        self.list.extend(backing);
+        Some(self.list.len() as u32 - 1)
+    }
+
+    /// Goes down from a point, through the layers that lie square to `up`.
+    fn follow(
+        &mut self,
+        mut cloth: usize,
+        mut slot: u32,
+        up: Vec3,
+        states: &[ClothState],
+        buffers: &[Buffers],
+        is_firmer: impl Fn(u32) -> bool,
+    ) -> Option<Backing> {
+        let (start, mut rise, mut friction) = (self.between.len(), 0.0, f64::INFINITY);
+        while let Some(under) = states[cloth].layers.under(slot, up, OPPOSED) {
+            (self.between.len() - start < MOST_LAYERS).then_some(())?;
+            self.between.push((cloth, under.contact));
+            (cloth, slot, rise, friction) =
+                (under.cloth, under.slot, rise + under.thickness, friction.min(under.friction));
+        }
+        let behind = buffers[cloth]
+            .contacts
+            .of_point(slot)
+            .filter(|it| it.normal.dot(up) > OPPOSED && is_firmer(it.mover));
+        let base = behind.min_by(|a, b| a.gap.total_cmp(&b.gap))?.clone();
+        let (between, friction) = (start..self.between.len(), friction.min(base.friction));
+        Some(Backing { base, cloth, rise, between, friction, load: 0.0, grip: Vec3::ZERO })
+    }
+
+    fn rub<const N: usize>(
+        &mut self,
+        contacts: &[Contact<N>],
+        state: &ClothState,
+        movers: &mut [Mover],
+        h: f64,
+    ) {
+        for contact in contacts {
+            if let Some(backing) =
+                contact.backing.map(|at| &mut self.list[at as usize]).filter(|it| it.load > 0.0)
+            {
+                let slip = contact.slip(
+                    contact.mean(&state.position),
+                    &state.previous,
+                    &movers[contact.mover as usize],
+                    h,
+                );
+                backing.rub(contact, movers, slip.reject_from_normalized(contact.normal));
+            }
         }
     }
 
+    /// For a contact that is now at `point`.
     #[inline(always)]
-    pub fn squeeze_at<const N: usize>(
-        &self,
+    pub fn at<const N: usize>(
+        &mut self,
         contact: &Contact<N>,
-        position: &Field,
+        point: impl Fn() -> Vec3,
         movers: &[Mover],
-    ) -> Option<Squeeze> {
-        let behind = &self.points[contact.backing? as usize];
-        let count = self.backings.counts[contact.mover as usize];
-        (count >= FEWEST).then(|| Squeeze {
-            normal: behind.normal,
-            room: (-behind.depth(contact.mean(position), &movers[behind.mover as usize])).max(0.0),
-            friction: behind.friction,
-            share: (SHARES / count).min(1.0),
+    ) -> Option<Squeeze<'_>> {
+        let backing = &mut self.list[contact.backing? as usize];
+        let room = -backing.base.depth(point(), &movers[backing.base.mover as usize]) - backing.rise;
+        Some(Squeeze {
+            backing,
+            room: room.max(0.0),
+            share: (SHARES / self.counts[contact.mover as usize]).min(1.0),
         })
     }
 }
 
-impl Squeeze {
-    /// Pushes the body out of what is left of `depth`, and against the cloth's `sliding` over it. Returns the push
-    /// along the normal, in mass times distance.
-    pub fn bear(
-        &self,
-        mover: &mut Mover,
-        arm: Vec3,
-        normal: Vec3,
-        friction: f64,
-        depth: f64,
-        sliding: Vec3,
-    ) -> f64 {
-        let undoing = |distance: f64, along: Vec3| match mover.mobility(arm, along) {
-            ..=1e-12 => 0.0,
-            mobility => self.share * distance / mobility,
-        };
-        let (pressed, (direction, distance)) =
-            (undoing(depth - self.room, normal), sliding.normalize_and_length());
-        let held = undoing(distance, direction).min(friction.min(self.friction) * pressed);
-        mover.push(arm, direction * held - normal * pressed);
+impl Squeeze<'_> {
+    /// Pushes the two bodies out of what is left of `depth`. Returns the push, in mass times distance.
+    pub fn bear<const N: usize>(&mut self, contact: &Contact<N>, movers: &mut [Mover], depth: f64) -> f64 {
+        let pressed = self.share * (depth - self.room) * self.backing.mass(contact, movers, contact.normal);
+        self.backing.push(contact, movers, contact.normal * -pressed);
+        self.backing.load += pressed;
         pressed
+    }
+}
+
+impl Backing {
+    /// Holds the body against the cloth's `sliding` over it, as far as its load allows.
+    fn rub<const N: usize>(&mut self, contact: &Contact<N>, movers: &mut [Mover], sliding: Vec3) {
+        let wanted = self.grip + sliding * self.mass(contact, movers, sliding.normalize_or_zero());
+        let grip = wanted.clamp_length_max(contact.friction.min(self.friction) * self.load);
+        self.push(contact, movers, grip - self.grip);
+        self.grip = grip;
+    }
+
+    fn arm<const N: usize>(&self, contact: &Contact<N>, movers: &[Mover]) -> Vec3 {
+        contact.arm + movers[contact.mover as usize].pose.translation
+            - movers[self.base.mover as usize].pose.translation
+    }
+
+    /// Of the two bodies, as a push between them finds it. It is 0 if they cannot move that way.
+    fn mass<const N: usize>(&self, contact: &Contact<N>, movers: &[Mover], along: Vec3) -> f64 {
+        let mobility = movers[contact.mover as usize].mobility(contact.arm, along)
+            + movers[self.base.mover as usize].mobility(self.arm(contact, movers), along);
+        if mobility > 1e-12 { 1.0 / mobility } else { 0.0 }
+    }
+
+    fn push<const N: usize>(&self, contact: &Contact<N>, movers: &mut [Mover], push: Vec3) {
+        let arm = self.arm(contact, movers);
+        movers[contact.mover as usize].push(contact.arm, push);
+        movers[self.base.mover as usize].push(arm, -push);
     }
 }

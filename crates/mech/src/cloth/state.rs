@@ -5,15 +5,33 @@ use twinstep_base::Random;
 
 use super::grid::{Field, Link};
 use super::holds::{Grip, Hand, Hold};
+use super::layers::Layers;
 use super::model::{Cloth, Weave};
 use super::pace::Pace;
 use super::threads::Slack;
 use super::{LONGEST_SLICE, measure};
-use crate::algebra::{Spatial, Vec3};
+use crate::algebra::{Aabb, Spatial, Vec3};
 use crate::{BodyId, State};
 
 /// In m/s. Without it a rope stood exactly on end would never fall over.
 const UNREST: f64 = 1e-9;
+
+/// What a cloth can press on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Touched {
+    /// The colliders with this label.
+    Part(u32),
+    Cloth(u32),
+}
+
+impl Touched {
+    pub(super) fn note(self, touches: &mut Vec<(Touched, f64)>, impulse: f64) {
+        match touches.iter_mut().rfind(|touch| touch.0 == self) {
+            Some(touch) => touch.1 += impulse,
+            None => touches.push((self, impulse)),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ClothState {
@@ -21,6 +39,9 @@ pub struct ClothState {
     /// Where each point was `substep` ago.
     pub(super) previous: Field,
     pub(super) substep: f64,
+    /// The corners of the box around the points, and a bound on their speed.
+    corners: [Vec3; 2],
+    pub(super) speed: f64,
     /// Verlet's velocities lie half a substep behind, so the first kick is a half.
     pub(super) has_started: bool,
     /// What is left of the weave, if it can tear.
@@ -31,14 +52,22 @@ pub struct ClothState {
     pub(super) holds: Vec<Hold>,
     pub(super) grips: Vec<Grip>,
     pub(super) hand: Option<Hand>,
+    pub(super) layers: Layers,
+    /// The normal impulses of the last step, if it is weighed.
+    pub(super) touches: Vec<(Touched, f64)>,
     /// The load that it has put on each body for this step, in order of id.
     pub(super) loads: Vec<(BodyId, Spatial)>,
-    /// The recent peak of their sum, in newtons.
+    /// The recent peak of their sum and of what other cloths put on it, in newtons.
     pub(super) burden: f64,
     /// Where each pin is to be at the end of the next step.
     pub pins: Vec<Vec3>,
     /// In 1/s.
     pub damping: f64,
+    pub wind: Vec3,
+    /// The size of the wind's eddies, as a share of its speed.
+    pub gusts: f64,
+    /// On single points, in the next step.
+    pub forces: Vec<([usize; 2], Vec3)>,
     /// How many threads have torn.
     pub torn: u32,
 }
@@ -55,7 +84,7 @@ impl ClothState {
             let slot = cloth.grid.slot(point);
             Hold::new(slot, body, world.body(body).pose.inverse_transform_point(position.get(slot)), None)
         };
-        ClothState {
+        let mut state = ClothState {
             pins: cloth.def.pins.iter().map(|&pin| position.get(cloth.grid.slot(pin))).collect(),
             holds: cloth.def.attached.iter().map(hold).collect(),
             weave: cloth.def.strength.map(|_| cloth.weave.clone()),
@@ -75,7 +104,46 @@ impl ClothState {
             burden: 0.0,
             damping: cloth.def.damping,
             torn: 0,
-        }
+            corners: [Vec3::ZERO; 2],
+            speed: 0.0,
+            layers: Layers::default(),
+            touches: vec![],
+            wind: Vec3::ZERO,
+            gusts: 0.0,
+            forces: vec![],
+        };
+        state.measure(cloth);
+        state
+    }
+
+    /// After the points have moved.
+    pub(super) fn measure(&mut self, cloth: &Cloth) {
+        let (bounds, moved) = measure::extent(cloth, &self.position, &self.previous);
+        (self.corners, self.speed) = ([bounds.mins, bounds.maxs], moved / self.substep);
+    }
+
+    /// The box around its points.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::new(self.corners[0], self.corners[1])
+    }
+
+    /// A bound on that of any point.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// A bound on the distance between two corners of a cell.
+    pub(super) fn widest_cell(&self, cloth: &Cloth) -> f64 {
+        cloth.cell() * (1.2 + if cloth.def.stiffness.is_some() { self.stretch(cloth) } else { 0.0 })
+    }
+
+    /// Where a thread from this point leads, unless it has torn.
+    #[inline(always)]
+    pub(super) fn thread_end(&self, cloth: &Cloth, point: [usize; 2], link: Link) -> Option<[usize; 2]> {
+        cloth
+            .grid
+            .neighbour(point, link)
+            .filter(|_| self.weave(cloth)[link as usize][cloth.grid.slot(point)] > 0.0)
     }
 
     pub(super) fn weave<'a>(&'a self, cloth: &'a Cloth) -> &'a Weave {
@@ -102,9 +170,18 @@ impl ClothState {
         self.weave(cloth)[link as usize][cloth.grid.slot(point)] > 0.0
     }
 
-    /// The height of its lowest point.
-    pub fn lowest(&self, cloth: &Cloth) -> f64 {
-        measure::extent(cloth, &self.position, &self.previous).0.mins.y
+    /// Its centre of mass. Pins do not count, unless it has nothing else.
+    pub fn centre(&self, cloth: &Cloth) -> Vec3 {
+        let free = cloth.inverse_mass.iter().enumerate().filter(|(_, mobility)| **mobility > 0.0);
+        let (moment, mass) = free.fold((Vec3::ZERO, 0.0), |(moment, mass), (slot, mobility)| {
+            (moment + self.position.get(slot) / mobility, mass + 1.0 / mobility)
+        });
+        if mass > 0.0 { moment / mass } else { self.bounds().center() }
+    }
+
+    /// The normal impulse between it and something else in the last step. It is 0 unless the cloth is weighed.
+    pub fn impulse_on(&self, other: Touched) -> f64 {
+        self.touches.iter().find(|touch| touch.0 == other).map_or(0.0, |touch| touch.1)
     }
 
     /// The largest relative excess length of a thread.

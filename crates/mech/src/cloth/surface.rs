@@ -14,6 +14,8 @@ pub struct Touch {
     /// Between the body and the face of the cloth.
     pub gap: f64,
     pub friction: f64,
+    /// The label of the collider.
+    pub part: u32,
 }
 
 pub struct Surface<'a> {
@@ -26,6 +28,25 @@ pub struct Surface<'a> {
 impl<'a> Surface<'a> {
     pub fn new(form: &'a Form, pose: &Pose, def: &'a ClothDef) -> Surface<'a> {
         Surface { form, def, axes: Mat3::from_quat(pose.rotation), centre: pose.translation }
+    }
+
+    pub fn half_thickness(&self) -> f64 {
+        0.5 * self.def.thickness
+    }
+
+    /// For each piece in `region`, visits the point of its core that is furthest along each direction.
+    pub fn furthest(&self, region: &Aabb, directions: [Vec3; 4], mut visit: impl FnMut(Vec3)) {
+        let own = Aabb::from_half_extents(
+            into_axes(&self.axes, region.center() - self.centre),
+            region.half_extents(),
+        );
+        self.form.pieces_within(&own, |index| {
+            let piece = &self.form.pieces[index as usize];
+            for direction in directions {
+                let direction = piece.pose.inverse_transform_vector(into_axes(&self.axes, direction));
+                visit(self.centre + self.axes * (piece.pose * piece.convex.support(direction)));
+            }
+        });
     }
 
     /// The nearest touch of the pieces within `reach`. Those of the others go to `others`.
@@ -45,7 +66,7 @@ impl<'a> Surface<'a> {
     #[inline(always)]
     fn on_piece(&self, index: u32, point: Vec3) -> Option<Touch> {
         let (piece, collider) = (&self.form.pieces[index as usize], self.form.collider_of(index));
-        if self.def.group.zip(collider.group).is_some_and(|(own, theirs)| own != theirs) {
+        if !self.def.meets(collider.group) {
             return None;
         }
         let (normal, distance) = if piece.pose.rotation == Quat::IDENTITY {
@@ -56,7 +77,12 @@ impl<'a> Surface<'a> {
         };
         let (own, theirs) = (self.def.friction, collider.material.friction);
         let friction = if own == theirs { own } else { (own * theirs).sqrt() };
-        Some(Touch { normal: self.axes * normal, gap: distance - 0.5 * self.def.thickness, friction })
+        Some(Touch {
+            normal: self.axes * normal,
+            gap: distance - self.half_thickness(),
+            friction,
+            part: collider.part,
+        })
     }
 }
 

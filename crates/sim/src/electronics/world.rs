@@ -1,6 +1,6 @@
 //! A part's view of the mechanics during a run.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use twinstep_base::Time;
 use twinstep_mech::{BodyId, JointKind, Motor, Spatial};
@@ -17,6 +17,8 @@ pub(crate) struct World<'a> {
     pub step: Time,
     /// Whether this tick has a step. It is true before the first tick too.
     pub is_due: bool,
+    /// A bound on the speed of all that a sensor can see, once one has asked.
+    pub fastest: OnceCell<f64>,
     /// What the parts have put on each of their joints in this tick.
     loads: &'a mut [Motor],
 }
@@ -32,7 +34,15 @@ impl<'a> World<'a> {
     ) -> World<'a> {
         let step = model.mechanics.step.unwrap_or(model.tick);
         let is_due = step == model.tick || clock.is_multiple_of(step);
-        World { model, mechanics, scratch: RefCell::new(scratch), step, is_due, loads }
+        World {
+            model,
+            mechanics,
+            scratch: RefCell::new(scratch),
+            step,
+            is_due,
+            fastest: OnceCell::new(),
+            loads,
+        }
     }
 
     /// Where a mount is, and how it moves.

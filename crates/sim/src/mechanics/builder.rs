@@ -192,10 +192,10 @@ impl Builder {
         self.add_flow(&spec, loader);
         self.keep_links_apart();
         let mut drives = Drives::new(&spec.drives, &self, loader);
-        let contacts = self.contacts(&spec.contacts, loader);
-        let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, loader)).collect();
+        let mut cloths = self.cloths(&spec, loader);
+        let contacts = self.contacts(&spec.contacts, &mut cloths, loader);
+        let sensors = spec.sensors.iter().filter_map(|sensor| self.sensor(sensor, &cloths, loader)).collect();
         let poses = spec.poses.iter().filter_map(|pose| self.pose_tags(pose, loader)).collect();
-        let cloths = self.cloths(&spec, loader);
         self.check_compliant(&spec, loader);
         warnings::check_units(&self, loader);
 

@@ -1,4 +1,4 @@
-//! `contacts:`: tags that tell when two bodies touch.
+//! `contacts:`: tags that tell when two bodies or cloths touch.
 
 use indexmap::IndexSet;
 use schemars::JsonSchema;
@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Kind};
 use twinstep_mech::BodyId;
 
-use super::bodies::BodyRef;
-use super::bodies::is_free;
+use super::bodies::{BodyRef, is_free};
+use super::cloths::{ClothState, Cloths, Subject};
 use super::spec::Id;
 use super::{Builder, Model};
 use crate::load::Loader;
@@ -15,13 +15,13 @@ use crate::signals::{Need, Port};
 use crate::state::State;
 use crate::yaml::Spanned;
 
-/// Watches two bodies.
+/// Watches two bodies or cloths.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Contact")]
 pub(super) struct ContactSpec {
     /// A BOOL that is true if they touched in the last step.
     tag: Option<Id>,
-    /// A body, an actuator or `floor`.
+    /// A body, an actuator, a cloth or `floor`.
     a: Id,
     /// The other.
     b: Id,
@@ -32,7 +32,7 @@ pub(super) struct ContactSpec {
 }
 
 pub(crate) struct Contact {
-    pub bodies: [BodyRef; 2],
+    pub subjects: [Subject; 2],
     pub tag: Option<Port>,
     impulse: Option<Port>,
     force: Option<Port>,
@@ -47,10 +47,15 @@ pub(crate) struct Reading {
 }
 
 impl Builder {
-    pub(super) fn contacts(&mut self, specs: &[Spanned<ContactSpec>], loader: &mut Loader) -> Vec<Contact> {
+    pub(super) fn contacts(
+        &mut self,
+        specs: &[Spanned<ContactSpec>],
+        cloths: &mut Cloths,
+        loader: &mut Loader,
+    ) -> Vec<Contact> {
         let apart = self.engine.joints.iter().filter(|joint| !joint.collide);
         let jointed = apart.filter_map(|joint| Some([joint.body, joint.body2?])).collect();
-        specs.iter().filter_map(|spec| self.contact(spec, &jointed, loader)).collect()
+        specs.iter().filter_map(|spec| self.contact(spec, &jointed, cloths, loader)).collect()
     }
 
     /// `jointed` has the pairs that a joint keeps from colliding.
@@ -58,6 +63,7 @@ impl Builder {
         &mut self,
         spec: &Spanned<ContactSpec>,
         jointed: &IndexSet<[BodyId; 2]>,
+        cloths: &mut Cloths,
         loader: &mut Loader,
     ) -> Option<Contact> {
         let mut port = |tag: &Option<Id>, kind| tag.as_ref().map(|tag| loader.port(tag, Need::Output(kind)));
@@ -66,8 +72,31 @@ impl Builder {
         if tag.or(impulse).or(force).is_none() {
             loader.report(Diagnostic::error("this contact writes no tag").at(spec.span).help("add `tag`"));
         }
-        let (a, b) = (self.find_body(&spec.a, loader), self.find_body(&spec.b, loader));
-        let bodies @ [a, b] = [a?, b?];
+        let [a, b] = [&spec.a, &spec.b].map(|id| cloths.subject(id, self, loader));
+        let (subjects, mut is_geometric) = ([a?, b?], false);
+        match subjects {
+            [Subject::Body(a), Subject::Body(b)] => {
+                is_geometric = self.watch_bodies([a, b], spec, jointed, impulse.or(force).is_some(), loader);
+            }
+            [Subject::Cloth(a), Subject::Cloth(b)] if a == b => {
+                let problem = Diagnostic::error(format!("`{}` and `{}` are one cloth", spec.a, spec.b));
+                loader.report(problem.at(spec.b.span).help("name a body or another cloth"));
+            }
+            [Subject::Cloth(cloth), _] | [_, Subject::Cloth(cloth)] => cloths.weigh(cloth),
+        }
+        Some(Contact { subjects, tag, impulse, force, is_geometric })
+    }
+
+    /// Says whether the engine keeps no contacts between them.
+    fn watch_bodies(
+        &mut self,
+        bodies: [BodyRef; 2],
+        spec: &ContactSpec,
+        jointed: &IndexSet<[BodyId; 2]>,
+        is_weighed: bool,
+        loader: &mut Loader,
+    ) -> bool {
+        let [a, b] = bodies;
         if self.welded.are_together(a, b) {
             let problem = Diagnostic::error(format!("`{}` and `{}` are one rigid body", spec.a, spec.b));
             loader.report(problem.at(spec.b.span).help("name two bodies that can move apart"));
@@ -75,11 +104,11 @@ impl Builder {
         let [first, second] = bodies.map(|body| self.body(body).engine);
         let is_jointed = jointed.contains(&[first, second]) || jointed.contains(&[second, first]);
         let is_geometric = is_jointed || !bodies.iter().any(|&body| is_free(self.engine_form(body)));
-        for body in bodies.into_iter().filter(|_| impulse.or(force).is_some()) {
+        for body in bodies.into_iter().filter(|_| is_weighed) {
             let form = self.engine.starts[self.body(body).engine.index()].form;
             self.engine.forms[form.index()].is_weighed = true;
         }
-        Some(Contact { bodies, tag, impulse, force, is_geometric })
+        is_geometric
     }
 }
 
@@ -93,10 +122,17 @@ impl Contact {
         &self,
         model: &Model,
         state: &twinstep_mech::State,
+        cloths: &[ClothState],
         scratch: &mut twinstep_mech::Scratch,
     ) -> Reading {
-        let ([a, b], parts) =
-            (self.bodies.map(|body| model.body(body).engine), self.bodies.map(|body| Some(body.0)));
+        let bodies = match self.subjects {
+            [Subject::Body(a), Subject::Body(b)] => [a, b],
+            [Subject::Cloth(cloth), other] | [other, Subject::Cloth(cloth)] => {
+                let impulse = cloths[cloth as usize].impulse_on(other.touched());
+                return Reading { is_touching: impulse > 0.0, impulse };
+            }
+        };
+        let ([a, b], parts) = (bodies.map(|body| model.body(body).engine), bodies.map(|body| Some(body.0)));
         let touch = state.touch(&model.engine, a, b, parts);
         let is_geometric = self.is_geometric || state.counts.steps == 0;
         let is_touching =

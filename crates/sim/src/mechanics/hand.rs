@@ -45,7 +45,7 @@ impl HoldSpec {
             let point = self.cloth_point.unwrap_or_default();
             if self.point.is_some() || self.rotation.is_some() {
                 return refuse("is a cloth, which is held by a `cloth_point` and is not turned");
-            } else if (0..2).any(|axis| point[axis] >= cloth.engine.def.points[axis]) {
+            } else if (0..2).any(|axis| point[axis] >= cloth.points[axis]) {
                 return refuse(&format!("has no point {point:?}"));
             }
             return Ok(Command::HoldCloth { cloth: name.value.clone(), point, target });

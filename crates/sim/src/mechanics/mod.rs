@@ -29,7 +29,7 @@ mod zones;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Fault, Time};
-use twinstep_mech::{BodyId, NotFinite};
+use twinstep_mech::{BodyId, Form, NotFinite, Passage, Pose, Spatial};
 
 pub(crate) use self::assembly::AssemblySpec;
 pub(crate) use self::bodies::{Body, BodyRef};
@@ -110,6 +110,18 @@ impl Model {
         let body = self.body(body);
         self.carried_placement(state, body.engine, &body.offset)
             .unwrap_or_else(|| Placement::of(state.engine.body(body.engine), &body.offset))
+    }
+
+    /// How a body of the engine, which moves so, came to `pose` in the last step.
+    #[inline]
+    pub fn passage(&self, state: &State, id: BodyId, form: &Form, pose: Pose, motion: Spatial) -> Passage {
+        Passage::new(form, pose, motion * self.last_step(state), !self.engine.joints_at(id).is_empty())
+    }
+
+    /// In seconds, and 0 before the first.
+    #[inline]
+    pub fn last_step(&self, state: &State) -> f64 {
+        if state.engine.counts.steps == 0 { 0.0 } else { self.engine.settings.step }
     }
 
     /// With physics off its tags are left alone, so that a test can set them.
@@ -194,9 +206,9 @@ pub(crate) fn sense(
     let own = &model.mechanics;
     let (now, state, scratch) = (state.clock, &mut state.mechanics, &mut scratch.mechanics);
     for (contact, reading) in own.contacts.iter().zip(&mut state.contacts) {
-        *reading = contact.sense(own, &state.engine, scratch.engine(own));
+        *reading = contact.sense(own, &state.engine, &state.cloths, scratch.engine(own));
     }
-    if !own.sensors.is_empty() {
+    if !own.sensors.is_empty() || !model.electronics.parts.is_empty() {
         scratch.engine(own).place_newcomers(&own.engine, &mut state.engine);
     }
     for (index, sensor) in own.sensors.iter().enumerate() {

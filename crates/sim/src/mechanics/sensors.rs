@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, Kind, Time, Value};
 
-use super::bodies::BodyRef;
+use super::cloths::{Cloths, Subject};
 use super::flow::{Identity, Region};
 use super::spec::{Id, vector};
 use super::{Builder, Model, Scratch, State};
@@ -20,9 +20,9 @@ use crate::yaml::Spanned;
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Sensor")]
 pub(super) struct SensorSpec {
-    /// A BOOL that is true while a body's centre is in the zone, or if a body broke the beam in the last step.
+    /// A BOOL that is true while the centre of a body or a cloth is in the zone, or if one broke the beam in the last step.
     tag: Id,
-    /// The only body that it sees. Default: any free body for a zone, and any that is not static for a beam.
+    /// The only body or cloth that it sees. Default: any that is free for a zone, and any that is not static for a beam.
     body: Option<Id>,
     /// The lowest corner of the zone.
     min: Option<Spanned<[Length; 3]>>,
@@ -45,7 +45,7 @@ pub(super) struct SensorSpec {
 pub(crate) struct Sensor {
     pub name: Id,
     pub tag: Port,
-    pub body: Option<BodyRef>,
+    pub only: Option<Subject>,
     pub region: Region,
     /// The name of each field, its kind, and its tag.
     reads: Vec<(String, Kind, Port)>,
@@ -87,9 +87,9 @@ fn as_kind(value: Option<Value>, kind: Kind) -> Value {
 }
 
 impl Builder {
-    pub(super) fn sensor(&self, spec: &SensorSpec, loader: &mut Loader) -> Option<Sensor> {
+    pub(super) fn sensor(&self, spec: &SensorSpec, cloths: &Cloths, loader: &mut Loader) -> Option<Sensor> {
         let tag = loader.port(&spec.tag, Need::Output(Kind::Bool));
-        let body = spec.body.as_ref().and_then(|body| self.find_body(body, loader));
+        let only = spec.body.as_ref().and_then(|id| cloths.subject(id, self, loader));
         let read = |(field, tag): (&Id, &Id)| {
             let (field, kind) = self.flow.find_field(field, loader)?;
             Some((field, kind, loader.port(tag, Need::Output(kind))))
@@ -98,7 +98,7 @@ impl Builder {
         Some(Sensor {
             name: spec.tag.clone(),
             tag,
-            body,
+            only,
             region: spec.region(loader)?,
             reads,
             delay: spec.delay.0,
@@ -141,8 +141,16 @@ impl Sensor {
         state: &mut State,
         scratch: &mut Scratch,
     ) {
-        let slots = self.region.seen(self.body, model, state, scratch);
-        let (sensed, sees) = (&mut state.sensors[index], !slots.is_empty());
+        let sees_cloth =
+            |only| model.cloths.is_any_in(&self.region.extent, only, &state.cloths, model.last_step(state));
+        let (slots, sees_cloth) = match self.only {
+            None => {
+                (self.region.seen(None, model, state, scratch), !state.cloths.is_empty() && sees_cloth(None))
+            }
+            Some(Subject::Body(body)) => (self.region.seen(Some(body), model, state, scratch), false),
+            Some(Subject::Cloth(cloth)) => (&[][..], sees_cloth(Some(cloth))),
+        };
+        let (sensed, sees) = (&mut state.sensors[index], sees_cloth || !slots.is_empty());
         let mut arrived = None;
         if !self.reads.is_empty() {
             let parts = || slots.iter().filter_map(|&slot| state.flow.identity(slot));

@@ -144,9 +144,9 @@ pub(crate) fn field_value(name: &str, value: &Spanned<Written>, loader: &mut Loa
 }
 
 impl super::Model {
-    /// The `surface` field called `name`, in any letter case, of the collider with this label.
+    /// The `surface` field called `name`, in any letter case, of the collider or the cloth with this label.
     pub fn surface(&self, part: u32, name: &str) -> Option<f64> {
-        let mut fields = self.labelled(part)?.surface.iter();
+        let mut fields = self.cloths.surface(part).or_else(|| Some(&self.labelled(part)?.surface))?.iter();
         fields.find(|(field, _)| field.eq_ignore_ascii_case(name)).map(|(_, value)| *value)
     }
 }

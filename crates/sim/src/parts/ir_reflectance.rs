@@ -120,7 +120,8 @@ impl Part for IrReflectance {
             |(depth, part)| sight.surface(part, FIELD).unwrap_or(self.reflectance) * response(depth);
         let passed = sight.passed(&self.beam, io.now());
         let along = |&(origin, direction): &(Vec3, Vec3)| {
-            let hit = sight.ray(origin, direction, RANGE).map(|hit| (hit.distance * direction.x, hit.part));
+            let hit =
+                sight.ray(origin, direction, RANGE).map(|(distance, part)| (distance * direction.x, part));
             passed.filter(|passed| hit.is_none_or(|hit| passed.0 < hit.0)).or(hit).map_or(0.0, returned)
         };
         let truth = self.rays.iter().map(along).sum::<f64>() / RAYS as f64;

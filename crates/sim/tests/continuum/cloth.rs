@@ -85,24 +85,3 @@ fn a_flat_sheet_falls_through_still_air_at_the_speed_where_drag_is_its_weight() 
     // Form drag 1.2 and skin drag 0.08, in air of 1.2 kg/m³.
     assert_near(run.until("2s").get("c.point[2,2].vy"), -(0.2 * G / (0.6 * 1.28)).sqrt(), 0.01);
 }
-
-#[test]
-fn the_folds_of_a_fallen_sheet_stay_apart_only_if_it_collides_with_itself() {
-    let nearest = |keys: &str| {
-        let sheet = "size: [0.2, 1], points: [9, 41], pos: [0, 1.02, 0], rot: [89.5 deg, 0, 0], damping: 8";
-        let mut run = start(&cloth(&format!("{sheet}, {keys}"), "floor: true"));
-        run.until("2s");
-        let place =
-            |k: usize| ["x", "y", "z"].map(|axis| run.get(&format!("c.point[{},{}].{axis}", k % 9, k / 9)));
-        let points: Vec<_> = (0..9 * 41).map(place).collect();
-        let apart =
-            |a: &[f64; 3], b: &[f64; 3]| (0..3).map(|k| (a[k] - b[k]) * (a[k] - b[k])).sum::<f64>().sqrt();
-        // Each against those that are three rows on or more.
-        let pairs =
-            points.iter().enumerate().flat_map(|(k, a)| points.iter().skip(k + 27).map(move |b| apart(a, b)));
-        pairs.fold(f64::INFINITY, f64::min)
-    };
-    // A point fits through a cell only if it can come within half a diagonal of the corners.
-    let hole = 0.5 * 0.025 * 2f64.sqrt();
-    assert!(nearest("self_collision: true") > hole && nearest("self_collision: false") < hole);
-}

@@ -125,6 +125,61 @@ fn a_box_dropped_on_a_sheet_on_a_belt_rides_along_with_it() {
     }
 }
 
+#[test]
+fn a_body_smaller_than_a_cell_rests_on_a_sheet_that_lies_on_the_floor() {
+    let shapes =
+        ["radius: 0.008", "half: [0.008, 0.008, 0.008]", "shape: cylinder, radius: 0.01, height: 0.016"];
+    for (shape, step) in shapes.into_iter().flat_map(|shape| [(shape, 1), (shape, 10)]) {
+        let mut run = start(&format!(
+            "physics:
+              floor: true
+              step_dt_ms: {step}
+              bodies: [{{id: part, {shape}, pos: [0.13, 0.03, 0.12], mass: 0.05}}]
+              cloths: [{{id: c, size: [0.25, 0.25], points: [6, 6]}}]"
+        ));
+        let (lowest, highest) = range(run.until("0.5s"), "part.y", 200 / step);
+        assert!(lowest > 0.0118 && highest < 0.0122, "{shape} at {step} ms: {lowest} {highest}");
+    }
+}
+
+#[test]
+fn a_box_slides_v_squared_over_2_mu_g_on_a_sheet_that_the_floor_grips() {
+    let mut run = start(
+        "physics:
+          floor: true
+          friction: 1
+          bodies: [{id: box, half: [0.05, 0.02, 0.05], pos: [0.1, 0.024, 0.15], vel: [1.5, 0, 0], friction: 0.09}]
+          cloths: [{id: c, size: [0.7, 0.3], points: [15, 7]}]",
+    );
+    assert_near(run.until("0.7s").get("box.x") - 0.1, 2.25 / (2.0 * 0.3 * G), 0.015);
+}
+
+#[test]
+fn the_corner_of_a_box_does_not_poke_into_a_cell() {
+    // The cube stands on a corner, √3 half sides under its centre, and is pressed into a cell's middle.
+    let mut run = start(
+        "physics:
+          gravity: [0, 0, 0]
+          bodies: [{id: cube, kind: kinematic, half: [0.1, 0.1, 0.1], pos: [0.23, 0.18, 0.27], rot: [-0.6755, 0, 0.6755], vel: [0, -0.1, 0]}]
+          cloths: [{id: c, size: [0.5, 0.5], points: [6, 6], stiffness: 200, damping: 5, pinned_rows: [0, 5]}]",
+    );
+    run.until("0.5s");
+    let corners = [("2,2", 0.7 * 0.3), ("3,2", 0.3 * 0.3), ("2,3", 0.7 * 0.7), ("3,3", 0.3 * 0.7)];
+    let under: f64 =
+        corners.iter().map(|(point, share)| share * run.get(&format!("c.point[{point}].y"))).sum();
+    assert_near(run.get("cube.y") - 0.1 * 3f64.sqrt() - under, 0.002, 0.0005);
+}
+
+#[test]
+fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
+    let mut run = start(
+        "physics:
+          bodies: [{id: bead, radius: 0.01, mass: 0.01, pos: [0.15, 0.05, 0.05]}]
+          cloths: [{id: c, size: [0.3, 0.3], points: [4, 4], damping: 5, pinned_rows: [0, 3], pinned_columns: [0, 3]}]",
+    );
+    assert!(run.until("0.6s").get("bead.y") > -0.01);
+}
+
 fn picker(max_force: f64) -> String {
     format!(
         "physics:

@@ -2,6 +2,8 @@
 
 mod cloth;
 mod cloth_and_bodies;
+mod cloth_and_sensors;
+mod cloth_on_cloth;
 mod compliant;
 mod process;
 mod refusals;
@@ -25,6 +27,11 @@ fn range(run: &mut Simulation, signal: &str, ticks: u32) -> (f64, f64) {
         run.step().unwrap();
         (least.min(run.number(signal)), most.max(run.number(signal)))
     })
+}
+
+/// The mean of a signal over the next `ticks`.
+fn mean_over(run: &mut Simulation, signal: &str, ticks: u32) -> f64 {
+    (0..ticks).map(|_| range(run, signal, 1).0).sum::<f64>() / f64::from(ticks)
 }
 
 /// A run that is restored at `from` into another ends with the same hash.

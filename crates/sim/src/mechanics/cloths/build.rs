@@ -22,7 +22,8 @@ const SPACINGS: std::ops::RangeInclusive<f64> = 1e-5..=1e3;
 
 impl Builder {
     pub(in crate::mechanics) fn cloths(&self, physics: &Spec, loader: &mut Loader) -> Cloths {
-        let (mut cloths, mut room) = (Cloths { list: vec![], ids: Ids::new("cloth") }, MOST_POINTS);
+        let (mut cloths, mut room) =
+            (Cloths { list: vec![], engines: vec![], ids: Ids::new("cloth") }, MOST_POINTS);
         for spec in &physics.cloths {
             if physics.engine.is_some_and(|engine| engine.value == Engine::Transport) {
                 let problem =
@@ -37,7 +38,9 @@ impl Builder {
             let (size, points) =
                 grid(spec, room, loader).map_or(([1.0; 2], None), |(size, points)| (size, Some(points)));
             room -= points.map_or(0, |[across, down]| across * down);
-            cloths.list.push(Reader { spec, points, loader }.cloth(self, size));
+            let (cloth, engine) = Reader { spec, points, loader }.cloth(self, size);
+            cloths.list.push(cloth);
+            cloths.engines.push(engine);
         }
         cloths
     }
@@ -86,7 +89,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn cloth(mut self, builder: &Builder, size: [f64; 2]) -> Cloth {
+    fn cloth(mut self, builder: &Builder, size: [f64; 2]) -> (Cloth, cloth::Cloth) {
         let spec = self.spec;
         let points = self.points.unwrap_or([2, 2]);
         let usual_mass = if points[1] == 1 { 0.1 * size[0] } else { 0.2 * size[0] * size[1] };
@@ -109,7 +112,7 @@ impl Reader<'_> {
             bending: spec.bending.map_or(0.0, |bending| bending.si()),
             strength: self.tension("strength", &spec.strength),
             feels_air: spec.wind.is_some(),
-            collides_with_itself: spec.self_collision,
+            collides_with_itself: spec.self_collision != Some(false),
             group: Some(spec.group),
             attached: self.attachments(builder, &pins),
             pins: pins.iter().copied().collect(),
@@ -122,16 +125,20 @@ impl Reader<'_> {
             let values = force.force.map(|value| self.loader.operand(value, Dimension::Force));
             forces.extend(self.point(&force.point).map(|point| (point, values)));
         }
-        Cloth {
+        let cloth = Cloth {
             id: spec.id.clone(),
             color: spec.color.as_ref().map(|color| checked_color(color, self.loader)),
             wind: spec.wind.map(|wind| wind.map(|value| self.loader.operand(value, Dimension::Speed))),
             gusts: spec.gusts.map_or(0.0, |gusts| gusts.si()),
             is_sound: self.points.is_some(),
-            engine,
+            is_sensed: spec.sensed != Some(false),
+            is_free: pins.is_empty() && engine.def.attached.is_empty(),
+            surface: spec.surface.iter().map(|(name, value)| (name.clone(), value.si())).collect(),
+            points,
             pins,
             forces,
-        }
+        };
+        (cloth, engine)
     }
 
     fn refuse(&mut self, span: Span, problem: &str, help: &str) {

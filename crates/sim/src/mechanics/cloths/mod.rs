@@ -1,16 +1,18 @@
 //! `cloths:`.
 
 mod build;
+mod sensing;
 mod signals;
 mod spec;
 mod view;
 
-use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
+use indexmap::{IndexMap, IndexSet};
 use twinstep_base::Fault;
 use twinstep_mech::Vec3;
-use twinstep_mech::cloth::{self, ClothScratch, Gripper, Surroundings};
+pub(super) use twinstep_mech::cloth::ClothState;
+use twinstep_mech::cloth::{self, Gripper, NotFinite};
 
+pub(crate) use self::sensing::Subject;
 pub(crate) use self::signals::Probe;
 pub(super) use self::signals::write;
 pub(super) use self::spec::ClothSpec;
@@ -23,54 +25,52 @@ use crate::state::State;
 
 pub(crate) struct Cloths {
     pub list: Vec<Cloth>,
+    engines: Vec<cloth::Cloth>,
     ids: Ids<u32>,
 }
 
 pub(crate) struct Cloth {
     pub id: Id,
-    pub engine: cloth::Cloth,
+    pub points: [usize; 2],
     pub color: Option<String>,
     pins: IndexSet<[usize; 2]>,
     wind: Option<[Operand; 3]>,
     gusts: f64,
     forces: Vec<([usize; 2], [Operand; 3])>,
+    is_sensed: bool,
+    /// Neither pinned nor attached.
+    is_free: bool,
+    surface: IndexMap<String, f64>,
     /// False in a scene that does not load, where any point may be named.
     is_sound: bool,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct ClothState {
-    pub engine: cloth::ClothState,
-    wind: Vec3,
-    gusts: f64,
-}
-
 #[derive(Default)]
 pub(super) struct Scratch {
-    engines: Vec<ClothScratch>,
-    forces: Vec<([usize; 2], Vec3)>,
+    engine: cloth::Scratch,
     grippers: Vec<Gripper>,
 }
 
 impl Cloths {
     pub(super) fn start(&self, world: &twinstep_mech::State) -> Vec<ClothState> {
         let constant = |value: &Operand| if let Operand::Constant(value) = value { *value } else { 0.0 };
-        let start = |cloth: &Cloth| ClothState {
-            engine: cloth::ClothState::new(&cloth.engine, world),
-            wind: cloth.wind.as_ref().map_or(Vec3::ZERO, |wind| wind.each_ref().map(constant).into()),
-            gusts: cloth.gusts,
+        let start = |(cloth, engine): (&Cloth, &cloth::Cloth)| {
+            let mut state = ClothState::new(engine, world);
+            state.wind = cloth.wind.as_ref().map_or(Vec3::ZERO, |wind| wind.each_ref().map(constant).into());
+            state.gusts = cloth.gusts;
+            state
         };
-        self.list.iter().map(start).collect()
+        self.list.iter().zip(&self.engines).map(start).collect()
     }
 
     pub(super) fn energy(&self, state: &super::State) -> f64 {
-        let cloths = self.list.iter().zip(&state.cloths);
-        cloths.fold(0.0, |sum, (cloth, now)| sum + now.engine.energy(&cloth.engine, state.engine.gravity()))
+        let cloths = self.engines.iter().zip(&state.cloths);
+        cloths.fold(0.0, |sum, (cloth, now)| sum + now.energy(cloth, state.engine.gravity()))
     }
 
     /// The hand holds one thing at a time, so any command but a sound one for a cloth lets go of it.
     pub(super) fn obey(&self, states: &mut [ClothState], command: &Command) {
-        for (own, state) in self.list.iter().zip(states) {
+        for ((own, engine), state) in self.list.iter().zip(&self.engines).zip(states) {
             let grab = match command {
                 Command::HoldCloth { cloth, point, target } if cloth.eq_ignore_ascii_case(&own.id) => {
                     Some((*point, Vec3::from(*target)))
@@ -78,9 +78,9 @@ impl Cloths {
                 _ => None,
             };
             let is_sound = |(point, target): &([usize; 2], Vec3)| {
-                (0..2).all(|k| point[k] < own.engine.def.points[k]) && target.abs().element_sum() < 1e6
+                (0..2).all(|k| point[k] < own.points[k]) && target.abs().element_sum() < 1e6
             };
-            state.engine.grab(&own.engine, grab.filter(is_sound));
+            state.grab(engine, grab.filter(is_sound));
         }
     }
 }
@@ -88,12 +88,11 @@ impl Cloths {
 /// Before the bodies take their step.
 #[inline]
 pub(super) fn prepare(model: &super::Model, state: &mut super::State, scratch: &mut Scratch) {
-    for (index, (cloth, now)) in model.cloths.list.iter().zip(&mut state.cloths).enumerate() {
-        scratch.engines.resize_with(model.cloths.list.len(), ClothScratch::default);
+    if !model.cloths.list.is_empty() {
         cloth::prepare(
-            &cloth.engine,
-            &mut now.engine,
-            &mut scratch.engines[index],
+            &model.cloths.engines,
+            &mut state.cloths,
+            &mut scratch.engine,
             &model.engine,
             &state.engine,
         );
@@ -109,30 +108,25 @@ pub(super) fn advance(model: &crate::Model, state: &mut State, scratch: &mut Scr
     scratch.grippers.clear();
     scratch.grippers.extend(flow::suction(model, state));
     let seconds = state.clock.seconds() + 0.5 * own.engine.settings.step;
-    for (index, (cloth, buffers)) in own.cloths.list.iter().zip(&mut scratch.engines).enumerate() {
+    for (index, cloth) in own.cloths.list.iter().enumerate() {
         for (axis, value) in cloth.wind.iter().flatten().enumerate() {
             if !matches!(value, Operand::Constant(_)) {
                 state.mechanics.cloths[index].wind[axis] = value.at(model, state, seconds)?;
             }
         }
-        scratch.forces.clear();
+        state.mechanics.cloths[index].forces.clear();
         for (point, values) in &cloth.forces {
             let [x, y, z] = values.each_ref().map(|value| value.at(model, state, seconds));
-            scratch.forces.push((*point, Vec3::new(x?, y?, z?)));
+            state.mechanics.cloths[index].forces.push((*point, Vec3::new(x?, y?, z?)));
         }
-        let (now, world) = (&mut state.mechanics.cloths[index], &mut state.mechanics.engine);
-        let around = Surroundings {
-            wind: now.wind,
-            gusts: now.gusts,
-            forces: &scratch.forces,
-            grippers: &scratch.grippers,
-        };
-        cloth::step(&cloth.engine, &mut now.engine, buffers, &around, &own.engine, world).map_err(|_| {
-            let fault =
-                Fault::new(format!("a point of cloth `{}` is no longer at a finite position", cloth.id));
-            fault.at(cloth.id.span).on(cloth.id.value.clone())
-        })?;
     }
+    let super::State { cloths, engine: world, .. } = &mut state.mechanics;
+    cloth::step(&own.cloths.engines, cloths, &mut scratch.engine, &scratch.grippers, &own.engine, world)
+        .map_err(|NotFinite(index)| {
+            let id = &own.cloths.list[index].id;
+            let fault = Fault::new(format!("a point of cloth `{id}` is no longer at a finite position"));
+            fault.at(id.span).on(id.value.clone())
+        })?;
     flow::note_cloth(&mut state.mechanics);
     Ok(())
 }

@@ -59,7 +59,7 @@ impl Cloth {
         if !self.is_sound {
             return Some(Field::Pin(point[0] ^ point[1] << 16, axis));
         }
-        (0..2).all(|k| (point[k] as usize) < self.engine.def.points[k]).then(|| {
+        (0..2).all(|k| (point[k] as usize) < self.points[k]).then(|| {
             match self.pins.get_index_of(&point.map(|index| index as usize)) {
                 _ if member.starts_with('v') => Field::Velocity(point, axis),
                 Some(pin) => Field::Pin(pin as u32, axis),
@@ -91,7 +91,7 @@ impl Cloths {
     pub fn names(&self) -> Vec<String> {
         let mut names = vec![];
         for cloth in &self.list {
-            let (id, [i, j]) = (&cloth.id, cloth.engine.def.points.map(|count| count - 1));
+            let (id, [i, j]) = (&cloth.id, cloth.points.map(|count| count - 1));
             names.extend(cloth.fields().map(|(name, _)| format!("{id}.{name}")));
             let listed = [[0, 0], [i, 0], [0, j], [i, j]]
                 .into_iter()
@@ -104,20 +104,20 @@ impl Cloths {
     }
 
     pub fn read(&self, state: &crate::mechanics::State, probe: Probe) -> f64 {
-        let (cloth, now) = (&self.list[probe.cloth as usize].engine, &state.cloths[probe.cloth as usize]);
+        let (cloth, now) = (&self.engines[probe.cloth as usize], &state.cloths[probe.cloth as usize]);
         let place = |point: [u32; 2]| point.map(|index| index as usize);
         match probe.field {
-            Field::Lowest => now.engine.lowest(cloth),
-            Field::Stretch => now.engine.stretch(cloth),
-            Field::Torn => f64::from(now.engine.torn),
-            Field::Energy => now.engine.energy(cloth, state.engine.gravity()),
-            Field::Substeps => now.engine.substeps(),
-            Field::Damping => now.engine.damping,
+            Field::Lowest => now.bounds().mins.y,
+            Field::Stretch => now.stretch(cloth),
+            Field::Torn => f64::from(now.torn),
+            Field::Energy => now.energy(cloth, state.engine.gravity()),
+            Field::Substeps => now.substeps(),
+            Field::Damping => now.damping,
             Field::Gusts => now.gusts,
             Field::Wind(axis) => now.wind[usize::from(axis)],
-            Field::Pin(pin, axis) => now.engine.pins[pin as usize][usize::from(axis)],
-            Field::Position(point, axis) => now.engine.point(cloth, place(point))[usize::from(axis)],
-            Field::Velocity(point, axis) => now.engine.velocity(cloth, place(point))[usize::from(axis)],
+            Field::Pin(pin, axis) => now.pins[pin as usize][usize::from(axis)],
+            Field::Position(point, axis) => now.point(cloth, place(point))[usize::from(axis)],
+            Field::Velocity(point, axis) => now.velocity(cloth, place(point))[usize::from(axis)],
         }
     }
 }
@@ -125,9 +125,9 @@ impl Cloths {
 pub(in crate::mechanics) fn write(states: &mut [ClothState], probe: Probe, value: f64) {
     let now = &mut states[probe.cloth as usize];
     match probe.field {
-        Field::Pin(pin, axis) => now.engine.pins[pin as usize][usize::from(axis)] = value,
+        Field::Pin(pin, axis) => now.pins[pin as usize][usize::from(axis)] = value,
         Field::Wind(axis) => now.wind[usize::from(axis)] = value,
         Field::Gusts => now.gusts = value.max(0.0),
-        _ => now.engine.damping = value.max(0.0),
+        _ => now.damping = value.max(0.0),
     }
 }

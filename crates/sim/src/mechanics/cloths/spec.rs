@@ -1,5 +1,6 @@
 //! The keys of a cloth.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -29,7 +30,7 @@ pub(crate) struct ClothSpec {
     pub(super) vel: Option<[Speed; 3]>,
     /// Of the whole. Default: 0.2 kg for each m² of a sheet, 0.1 kg for each metre of a rope.
     pub(super) mass: Option<Spanned<Positive<Mass>>>,
-    /// Its points keep half of this away from bodies. Default: 4 mm.
+    /// Its points keep half of this away from bodies, and all of it from other layers. Default: 4 mm.
     pub(super) thickness: Option<Positive<Length>>,
     /// Default: `physics.friction`.
     pub(super) friction: Option<NonNegative<Ratio>>,
@@ -50,10 +51,14 @@ pub(crate) struct ClothSpec {
     pub(super) wind: Option<[OperandSpec; 3]>,
     /// The size of the wind's eddies, as a share of its speed. Default: 0.
     pub(super) gusts: Option<Spanned<NonNegative<Ratio>>>,
-    /// Whether it collides with itself. Default: false.
+    /// Whether it collides with itself. Default: true.
+    pub(super) self_collision: Option<bool>,
+    /// Whether sensors that do not name it see it. Make it false for a net or a clear film. Default: true.
+    pub(super) sensed: Option<bool>,
+    /// What a sensor's beam reads off it, such as `IrReflectance: 0.8`.
     #[serde(default)]
-    pub(super) self_collision: bool,
-    /// It collides only with bodies of this group, and with the floor. Default: 0.
+    pub(super) surface: IndexMap<String, Ratio>,
+    /// It collides only with the bodies and cloths of this group, and with the floor. Default: 0.
     #[serde(default)]
     pub(super) group: u32,
     /// Points `[i, j]` that stay where they are put. Their `.x`, `.y` and `.z` can be set.

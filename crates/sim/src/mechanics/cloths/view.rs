@@ -15,10 +15,9 @@ const RING: [(f64, f64); 6] =
 
 pub(crate) fn draw(model: &Model, view: &mut View) {
     for (index, cloth) in model.mechanics.cloths.list.iter().enumerate() {
-        let (def, is_rope) = (&cloth.engine.def, cloth.engine.def.points[1] == 1);
+        let (def, is_rope) = (&model.mechanics.cloths.engines[index].def, cloth.points[1] == 1);
         let vertices = view.array(move |model, state, out| {
-            let (cloth, now) =
-                (&model.mechanics.cloths.list[index].engine, &state.mechanics.cloths[index].engine);
+            let (cloth, now) = (&model.mechanics.cloths.engines[index], &state.mechanics.cloths[index]);
             if is_rope {
                 tube(cloth, now, out)
             } else {
@@ -27,8 +26,7 @@ pub(crate) fn draw(model: &Model, view: &mut View) {
         });
         let live_indices = def.strength.map(|_| {
             view.array(move |model, state, out| {
-                let (cloth, now) =
-                    (&model.mechanics.cloths.list[index].engine, &state.mechanics.cloths[index].engine);
+                let (cloth, now) = (&model.mechanics.cloths.engines[index], &state.mechanics.cloths[index]);
                 triangles(
                     cloth.def.points,
                     |cell| now.is_whole(cloth, cell),
@@ -45,7 +43,7 @@ pub(crate) fn draw(model: &Model, view: &mut View) {
         )];
         if !def.pins.is_empty() {
             let pins = view.array(move |_, state, out| {
-                state.mechanics.cloths[index].engine.pins.iter().for_each(|pin| out(&pin.to_array()));
+                state.mechanics.cloths[index].pins.iter().for_each(|pin| out(&pin.to_array()));
             });
             pieces
                 .push(Piece::new(Shape::live(Primitive::Points, pins, vec![]), "#f0b429").look(Look::Marker));

@@ -210,10 +210,7 @@ pub(in crate::mechanics) fn suction<'a>(
 /// Tells each gripper how hard the cloth that it holds pulls, if it holds any.
 pub(in crate::mechanics) fn note_cloth(state: &mut mechanics::State) {
     for (index, cup) in (0..).zip(&mut state.flow.cups) {
-        cup.cloth = state
-            .cloths
-            .iter()
-            .filter_map(|cloth| cloth.engine.pull_on(index))
-            .reduce(|sum, pull| sum + pull);
+        cup.cloth =
+            state.cloths.iter().filter_map(|cloth| cloth.pull_on(index)).reduce(|sum, pull| sum + pull);
     }
 }

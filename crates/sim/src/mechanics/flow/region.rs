@@ -116,8 +116,8 @@ impl Region {
             }
             Extent::Beam(from, to) => {
                 let Moving { form, pose, motion } = model.moving(state, slot);
-                let travel = motion.linear * last_step(model, state);
-                form.has_crossed(&pose, travel, [from, to], |label| only.is_none_or(|body| body.0 == label))
+                let passage = model.passage(state, BodyId(slot), form, pose, motion);
+                form.has_crossed(&passage, [from, to], |label| only.is_none_or(|body| body.0 == label))
             }
         };
         let Some(body) = only else { return self.search(model, state, scratch, sees) };
@@ -136,9 +136,9 @@ impl Region {
             };
             let part = model.moving(state, slot);
             let back = Ray::new(part.centre_of_mass(), -part.motion.linear);
-            let before = back.point_at(last_step(model, state));
+            let before = back.point_at(model.last_step(state));
             let swept = Aabb::new(back.origin.min(before), back.origin.max(before));
-            self.bounds.intersects(&swept) && inside.intersects_ray(&pose, &back, last_step(model, state))
+            self.bounds.intersects(&swept) && inside.intersects_ray(&pose, &back, model.last_step(state))
         })
     }
 
@@ -168,11 +168,6 @@ impl Region {
         };
         !self.search(model, state, scratch, is_in_the_way).is_empty()
     }
-}
-
-#[inline]
-fn last_step(model: &Model, state: &State) -> f64 {
-    if state.engine.counts.steps == 0 { 0.0 } else { model.engine.settings.step }
 }
 
 fn is_inside([own, its]: [&Piece; 2], poses: [Pose; 2], depth: f64) -> bool {

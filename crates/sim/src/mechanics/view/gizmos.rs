@@ -15,11 +15,12 @@ const STROKE: &str = "#2f7bf0";
 pub(super) fn tags_by_body(model: &Model) -> Vec<Vec<String>> {
     let own = &model.mechanics;
     let mut tags = vec![vec![]; own.bodies.len()];
-    let contacts = own
-        .contacts
-        .iter()
-        .flat_map(|contact| contact.ports().flat_map(|port| contact.bodies.map(|body| (body, port))));
-    let sensors = own.sensors.iter().filter_map(|sensor| Some((sensor.body?, sensor.tag)));
+    let contacts = own.contacts.iter().flat_map(|contact| {
+        contact
+            .ports()
+            .flat_map(|port| contact.subjects.into_iter().filter_map(move |it| Some((it.body()?, port))))
+    });
+    let sensors = own.sensors.iter().filter_map(|sensor| Some((sensor.only?.body()?, sensor.tag)));
     let actuators =
         own.actuators.iter().flat_map(|actuator| actuator.ports().map(|port| (actuator.body, port)));
     let poses = own.poses.iter().flat_map(|pose| pose.tags.iter().map(|(_, port)| (pose.body, *port)));
@@ -56,9 +57,9 @@ pub(super) fn draw(model: &Model, view: &mut View) {
         ));
     }
     for contact in &own.contacts {
-        let [a, b] = contact.bodies.map(|body| own.body(body).engine);
+        let bodies = contact.subjects.map(|it| Some(own.body(it.body()?).engine));
         let points = view.array(move |_, state, put| {
-            let engine = &state.mechanics.engine;
+            let ([Some(a), Some(b)], engine) = (bodies, &state.mechanics.engine) else { return };
             for pair in engine.pairs_of(a).filter(|pair| pair.a == b || pair.b == b) {
                 let bearing = pair.manifolds.iter().filter(|manifold| manifold.normal_impulse > 0.0);
                 let centre = engine.body(pair.a).pose.translation;

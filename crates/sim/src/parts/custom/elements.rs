@@ -180,10 +180,10 @@ impl Element {
             Element::Beam(mount, length, field) => {
                 let sight = Sight::from(*mount, world);
                 let hit = sight.ray(Vec3::ZERO, Vec3::X, *length);
-                readings[0] = hit.map_or(*length, |hit| hit.distance);
+                readings[0] = hit.map_or(*length, |(distance, _)| distance);
                 readings[1] = hit
                     .zip(field.as_ref())
-                    .and_then(|(hit, field)| sight.surface(hit.part, field))
+                    .and_then(|((_, part), field)| sight.surface(part, field))
                     .unwrap_or(0.0);
             }
             Element::Field(mount, name, otherwise) => {

@@ -3,7 +3,7 @@
 use twinstep_base::math;
 use twinstep_mech::parry::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use twinstep_mech::parry::shape::SupportMap;
-use twinstep_mech::{Piece, Pose, Vec3};
+use twinstep_mech::{Pose, Swept, Vec3};
 
 const TOLERANCE: f64 = 1e-6;
 const MOST_ROUNDS: usize = 24;
@@ -16,24 +16,8 @@ pub(crate) struct Cone {
     half_width: f64,
 }
 
-/// A piece in the cone's frame, drawn out along `trail` to everywhere that it has just been.
-#[derive(Clone, Copy)]
-pub(super) struct Target<'a> {
-    pub piece: &'a Piece,
-    pub pose: Pose,
-    pub trail: Vec3,
-}
-
 /// The cone out to a radius.
 struct Sector(Cone, f64);
-
-impl SupportMap for Target<'_> {
-    fn local_support_point(&self, direction: Vec3) -> Vec3 {
-        let own = self.pose * self.piece.convex.support(self.pose.rotation.inverse() * direction);
-        let trail = if self.trail.dot(direction) > 0.0 { self.trail } else { Vec3::ZERO };
-        own + trail + direction.normalize_or_zero() * self.piece.border
-    }
-}
 
 impl SupportMap for Sector {
     fn local_support_point(&self, direction: Vec3) -> Vec3 {
@@ -41,13 +25,6 @@ impl SupportMap for Sector {
         let ray = cone.ray_nearest(direction.normalize_or_zero());
         let tip = if ray.dot(direction) > 0.0 { ray * radius } else { Vec3::ZERO };
         tip + Vec3::Z * cone.half_width.copysign(direction.z)
-    }
-}
-
-impl Target<'_> {
-    /// Across the unit vector `direction`.
-    pub fn width(&self, direction: Vec3) -> f64 {
-        (self.local_support_point(direction) - self.local_support_point(-direction)).dot(direction)
     }
 }
 
@@ -77,11 +54,11 @@ impl Cone {
         centre.length() <= range + radius && off_axis * self.cos - centre.x * self.sin <= radius
     }
 
-    /// The distance at which it meets `target`, if that is within `range`, and within `slant` times the target's
+    /// The distance at which it meets `target`, which is in its frame, if that is within `range`, and within `slant` times the target's
     /// least distance. For a flat face, `slant` is one over the cosine of the angle of incidence.
     ///
     /// Each round finds a plane between the two, and grows the sector until it touches that plane.
-    pub(super) fn reach(&self, target: &Target, mut range: f64, slant: f64) -> Option<f64> {
+    pub(super) fn reach(&self, target: &Swept, mut range: f64, slant: f64) -> Option<f64> {
         let (mut radius, mut normal) = (0.0, target.pose.translation.try_normalize().unwrap_or(Vec3::X));
         for round in 0..MOST_ROUNDS {
             let (sector, mut simplex) = (Sector(*self, radius), VoronoiSimplex::new());

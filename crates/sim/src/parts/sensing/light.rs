@@ -1,11 +1,11 @@
-//! The light that lamps and LEDs put on a sensor. Bodies cast shadows, and nothing reflects.
+//! The light that lamps and LEDs put on a sensor. Bodies and cloths cast shadows, and nothing reflects.
 
 use std::f64::consts::{FRAC_PI_2, LN_2};
 
 use twinstep_base::math;
 use twinstep_mech::{Pose, Vec3};
 
-use super::sight::cast;
+use super::sight::{cast, cast_at_bodies};
 use crate::electronics::{Io, Mount, World};
 
 /// The size of a lamp and of a sensor: each sits this far off what it is fixed to, and no nearer to the other.
@@ -40,7 +40,7 @@ fn is_shaded(ends: [(Mount, Pose); 2], world: &World) -> bool {
     let (direction, length) = (to - from).normalize_and_length();
     let housings = [(ends[0].0, from), (ends[1].0, to)].map(|(mount, point)| {
         let own = world.body(mount)?;
-        cast(world, (point, direction, 0.0), |body| body == own).map(|hit| hit.body)
+        cast_at_bodies(world, (point, direction, 0.0), |body| body == own).map(|hit| hit.body)
     });
     cast(world, (from, direction, length), |body| !housings.contains(&Some(body))).is_some()
 }
