@@ -7,7 +7,8 @@ use twinstep_process::{Branch, Device, Exchanger, Liquid, Network, Node, NodeKin
 
 use super::containers::Container;
 use super::instruments::Instrument;
-use super::pouring::{Nozzle, Vessel, plan_of};
+use super::lookout::Lookout;
+use super::pouring::{Nozzle, Vessel};
 use super::signals::Item;
 use super::spec::{Id, LiquidSpec, Spec, TankSpec, TrimSpec};
 use super::{Drives, Heater, Model, Supply};
@@ -56,7 +57,7 @@ pub(crate) fn build(
         }
     }
     let Builder { network, drives, places, vessels, nozzles, ids, .. } = builder;
-    let nozzle_plan = plan_of(&nozzles);
+    let lookout = Lookout::new(&nozzles, &vessels);
     let is_small = network.nodes.len() + network.branches.len() <= MOST_ITEMS;
     let engine =
         is_small.then(|| twinstep_process::Model::new(network).ok()).flatten().unwrap_or_else(|| {
@@ -72,7 +73,7 @@ pub(crate) fn build(
         loader.report(problem.help("the limit is a minute"));
     }
     let period = period.map(|period| period.0);
-    Model { engine, period, drives, instruments, places, vessels, nozzles, nozzle_plan, containers, ids }
+    Model { engine, period, drives, instruments, places, vessels, nozzles, lookout, containers, ids }
 }
 
 struct Builder<'a> {

@@ -3,6 +3,7 @@
 mod build;
 mod containers;
 mod instruments;
+mod lookout;
 mod pouring;
 mod signals;
 mod spec;
@@ -31,7 +32,7 @@ pub(crate) struct Model {
     places: Vec<Option<twinstep_mech::Vec3>>,
     vessels: Vec<pouring::Vessel>,
     nozzles: Vec<pouring::Nozzle>,
-    nozzle_plan: twinstep_mech::parry::partitioning::Bvh,
+    lookout: lookout::Lookout,
     containers: Vec<containers::Container>,
     ids: Ids<signals::Item>,
 }
@@ -75,7 +76,7 @@ pub(crate) struct State {
 #[derive(Default)]
 pub(crate) struct Scratch {
     engine: Option<(twinstep_process::Scratch, Controls)>,
-    catches: Vec<Option<pouring::Catch>>,
+    catches: Vec<Option<lookout::Catch>>,
 }
 
 impl Model {

@@ -4,9 +4,9 @@ use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 use twinstep_base::{Diagnostic, math};
-use twinstep_mech::parry::partitioning::{Bvh, BvhBuildStrategy};
-use twinstep_mech::{Aabb, BodyId, Pose, Vec3};
+use twinstep_mech::{BodyId, Pose, Vec3};
 
+use super::lookout::{Catch, Holder};
 use super::spec::TankSpec;
 use crate::load::Loader;
 use crate::mechanics::{self, BodyRef};
@@ -19,7 +19,7 @@ pub(super) struct Vessel {
     pub body: Option<BodyRef>,
     /// The middle of its floor, in the frame of the body.
     pub floor: Vec3,
-    mouth: Mouth,
+    pub mouth: Mouth,
 }
 
 #[derive(Clone, Copy)]
@@ -66,24 +66,11 @@ impl Vessel {
         Some(Vessel { node, body, floor, mouth })
     }
 
-    fn frame(&self, model: &crate::Model, state: &State) -> Pose {
+    pub fn frame(&self, model: &crate::Model, state: &State) -> Pose {
         let body =
             self.body.map_or(Pose::IDENTITY, |body| model.mechanics.placement(&state.mechanics, body).frame);
         body * Pose::from_translation(self.floor)
     }
-}
-
-/// The nozzles as seen from above, so that a vessel need not try them all.
-pub(super) fn plan_of(nozzles: &[Nozzle]) -> Bvh {
-    Bvh::from_iter(
-        BvhBuildStrategy::Binned,
-        nozzles.iter().map(|nozzle| from_above(nozzle.pos, 0.0)).enumerate(),
-    )
-}
-
-/// A box around a circle, with a margin for rounding.
-fn from_above(middle: Vec3, radius: f64) -> Aabb {
-    Aabb::from_half_extents(middle.with_y(0.0), Vec3::splat(radius + 1e-6))
 }
 
 impl Mouth {
@@ -114,12 +101,12 @@ impl Mouth {
         }
     }
 
-    fn rim(self, floor: &Pose) -> Vec3 {
+    pub fn rim(self, floor: &Pose) -> Vec3 {
         floor.transform_point(Vec3::Y * self.height)
     }
 
     /// The height of the rim where a stream from `nozzle` enters, if it does. `floor` is the vessel's frame.
-    fn catches(self, floor: &Pose, nozzle: Vec3) -> Option<f64> {
+    pub fn catches(self, floor: &Pose, nozzle: Vec3) -> Option<f64> {
         let (up, rim) = (floor.rotation * Vec3::Y, self.rim(floor));
         let entry = nozzle + Vec3::Y * ((rim - nozzle).dot(up) / up.y);
         let is_inside = up.y > 0.5 && PI * entry.distance_squared(rim) <= self.area;
@@ -127,53 +114,9 @@ impl Mouth {
     }
 }
 
-/// A vessel below a nozzle.
-#[derive(Clone, Copy)]
-pub(super) struct Catch {
-    /// The heights at which the stream enters it, and of its floor.
-    rim: f64,
-    floor: f64,
-    mouth: Mouth,
-    holder: Holder,
-}
-
-#[derive(Clone, Copy)]
-enum Holder {
-    Tank(usize),
-    Part { container: usize, serial: u32, body: Option<BodyId> },
-}
-
-/// Finds the highest vessel below each nozzle.
-fn look_down(model: &crate::Model, state: &State, catches: &mut Vec<Option<Catch>>) {
-    let own = &model.process;
-    catches.clear();
-    catches.resize(own.nozzles.len(), None);
-    if catches.is_empty() {
-        return;
-    }
-    let mut offer = |mouth: Mouth, frame: Pose, holder| {
-        for nozzle in own.nozzle_plan.intersect_aabb(&from_above(mouth.rim(&frame), mouth.radius())) {
-            let highest = &mut catches[nozzle as usize];
-            if let Some(rim) = mouth.catches(&frame, own.nozzles[nozzle as usize].pos)
-                && highest.is_none_or(|highest| rim >= highest.rim)
-            {
-                *highest = Some(Catch { rim, floor: frame.translation.y, mouth, holder });
-            }
-        }
-    };
-    for vessel in &own.vessels {
-        offer(vessel.mouth, vessel.frame(model, state), Holder::Tank(vessel.node));
-    }
-    for (container, kind) in own.containers.iter().enumerate() {
-        for (serial, frame, body) in model.mechanics.parts_of(&state.mechanics, kind.source) {
-            offer(kind.mouth, frame * kind.floor, Holder::Part { container, serial, body });
-        }
-    }
-}
-
 /// Lets what left each nozzle in the last step fall straight into the highest vessel below it.
 pub(super) fn pour(model: &crate::Model, state: &mut State, catches: &mut Vec<Option<Catch>>, dt: f64) {
-    look_down(model, state, catches);
+    model.process.lookout.look_down(model, state, catches);
     for (index, nozzle) in model.process.nozzles.iter().enumerate() {
         let tip = &mut state.process.engine.nodes[nozzle.node];
         if tip.arrived > 0.0 {

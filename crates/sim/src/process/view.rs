@@ -33,7 +33,8 @@ pub(crate) fn draw(model: &Model, view: &mut View) {
                 Thing::new(&node.id, "thermal mass", vec![block.heat(temperature)])
             }
         };
-        let body = own.vessels.iter().find(|vessel| vessel.node == index).and_then(|vessel| vessel.body);
+        let vessel = own.vessels.binary_search_by_key(&index, |vessel| vessel.node);
+        let body = vessel.ok().and_then(|vessel| own.vessels[vessel].body);
         let thing =
             thing.at(Pose::at(floor.into())).on(body.map(|body| model.mechanics.body(body).id.as_str()));
         view.add(if is_labelled { thing.badge(Reading::new(temperature, "°C")) } else { thing });
@@ -110,7 +111,7 @@ fn draw_branches(model: &Model, view: &mut View, floors: &[Option<Vec3>]) {
 }
 
 fn draw_nozzles(model: &Model, view: &mut View) {
-    for (index, &super::pouring::Nozzle { node, pos, .. }) in model.process.nozzles.iter().enumerate() {
+    for (index, &super::pouring::Nozzle { node, pos }) in model.process.nozzles.iter().enumerate() {
         let fall = pos.y.max(0.01);
         let length = view.number(move |_, state| (pos.y - state.process.spouts[index].lands_at) / fall);
         let flows = view.number(move |_, state| f64::from(state.process.spouts[index].flow > 0.0));
