@@ -14,6 +14,9 @@ const LARGE_CAPACITANCE: f64 = 1e-6;
 /// So does a resistor this small, and for the same reason.
 const SMALL_RESISTANCE: f64 = 1e-5;
 
+/// How the name of a net within an element starts.
+pub(crate) const INSIDE: &str = "inside ";
+
 /// One unknown of the circuit: the voltage of a net, or the current of a branch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Net(pub(crate) u32);
@@ -160,6 +163,11 @@ impl Builder {
         Net(self.unknowns.len() as u32 - 1)
     }
 
+    /// A new net within the element `name`.
+    pub(crate) fn net_inside(&mut self, name: &str) -> Net {
+        self.inner_net(&format!("{INSIDE}{name}"))
+    }
+
     /// A new unknown for the current of the element `name`.
     pub(crate) fn branch(&mut self, name: &str) -> Net {
         let branch = self.inner_net(name);
@@ -218,7 +226,7 @@ impl Builder {
         if ohms == 0.0 {
             return net;
         }
-        let inner = self.inner_net(&format!("inside {}", label.name));
+        let inner = self.net_inside(&label.name);
         self.resistor(label, [net, inner], ohms);
         inner
     }

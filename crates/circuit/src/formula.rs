@@ -18,7 +18,7 @@ pub(crate) enum Formula {
 }
 
 fn truth(holds: bool) -> f64 {
-    f64::from(u8::from(holds))
+    holds.into()
 }
 
 fn sign(x: f64) -> f64 {

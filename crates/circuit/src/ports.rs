@@ -122,7 +122,7 @@ impl Builder {
 
     /// Adds an EMF that the winding's own current charges, as it speeds up a rotor. It starts locked.
     pub fn rotor(&mut self, winding: Winding) -> Rotor {
-        let nets = alone(self.inner_net(&format!("inside {}", self.unknowns[winding.branch.index()].name)));
+        let nets = alone(self.net_inside(&self.unknowns[winding.branch.index()].name.clone()));
         self.conductances.push((Term { through: nets, control: winding.sense() }, -1.0));
         self.conductances.push((Term { through: winding.sense(), control: nets }, -1.0));
         let rotor = Rotor { tangent: self.vary(Term::between(nets), true), net: nets[0] };

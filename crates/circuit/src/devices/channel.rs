@@ -132,10 +132,11 @@ impl Channel {
     #[inline]
     pub(super) fn overdrive(&self, [vgs, vds, vbs]: Bias) -> (f64, f64) {
         let lower = if vds < 0.0 { vds } else { 0.0 };
+        if self.gamma == 0.0 {
+            return (vgs - lower - self.flat, 0.0);
+        }
         let vbs = vbs - lower;
-        let (root, slope) = if self.gamma == 0.0 || vbs == 0.0 {
-            (self.root_phi, 0.5 / self.root_phi)
-        } else if vbs < 0.0 {
+        let (root, slope) = if vbs < 0.0 {
             let root = (self.phi - vbs).sqrt();
             (root, 0.5 / root)
         } else if vbs < 2.0 * self.phi {

@@ -98,14 +98,7 @@ impl Reader {
         by_voltage: bool,
         is_voltage: bool,
     ) -> Result<Probe, Diagnostic> {
-        let control = if by_voltage {
-            let nets = self.nets(element)?;
-            self.builder.link(&element.label, nets, Path::Open);
-            nets
-        } else {
-            let name = element.word("the source whose current controls it")?;
-            alone(self.sensed_branch(name.text, name, element.scope))
-        };
+        let control = self.control(element, by_voltage)?;
         let (term, gain) = (Term { through, control }, element.value("a gain")?);
         if is_voltage {
             let branch = self.own_branch(&element.label);
@@ -113,6 +106,21 @@ impl Reader {
         }
         let gain = gain * element.positive("m", 1.0)?;
         Ok(self.builder.controlled_current(&element.label, term, gain))
+    }
+
+    /// Reads what controls a source or a switch: two nets, or the source whose current does.
+    pub(super) fn control(
+        &mut self,
+        element: &mut Element,
+        by_voltage: bool,
+    ) -> Result<[Net; 2], Diagnostic> {
+        if by_voltage {
+            let nets = self.nets(element)?;
+            self.builder.link(&element.label, nets, Path::Open);
+            return Ok(nets);
+        }
+        let name = element.word("the source whose current controls it")?;
+        Ok(alone(self.sensed_branch(name.text, name, element.scope)))
     }
 
     fn sensed(&mut self, sense: &Sense, element: &Element) -> [Net; 2] {

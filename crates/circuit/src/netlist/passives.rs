@@ -96,8 +96,7 @@ impl Reader {
         let (initial, label, builder) = (element.option("ic")?, &element.label, &mut self.builder);
         let mut plate = builder.behind(label, plus, ohms);
         if henries > 0.0 {
-            let (branch, inner) =
-                (builder.branch(&label.name), builder.inner_net(&format!("inside {}", label.name)));
+            let (branch, inner) = (builder.branch(&label.name), builder.net_inside(&label.name));
             builder.inductor(label, branch, [plate, inner], Coil { henries, ohms: 0.0, initial: None });
             plate = inner;
         }

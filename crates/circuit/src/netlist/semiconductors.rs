@@ -5,7 +5,7 @@ use twinstep_base::Diagnostic;
 use super::Reader;
 use super::elements::Element;
 use super::models::DeviceModel;
-use crate::builder::{Term, alone};
+use crate::builder::Term;
 use crate::devices::{Geometry, Level};
 use crate::topology::Path;
 use crate::{Net, Probe};
@@ -85,14 +85,7 @@ impl Reader {
 
     pub(super) fn switch(&mut self, element: &mut Element, by_voltage: bool) -> Result<Probe, Diagnostic> {
         let nets = self.nets(element)?;
-        let control = if by_voltage {
-            let control = self.nets(element)?;
-            self.builder.link(&element.label, control, Path::Open);
-            control
-        } else {
-            let name = element.word("the source whose current controls it")?;
-            alone(self.sensed_branch(name.text, name, element.scope))
-        };
+        let control = self.control(element, by_voltage)?;
         let name = element.word("a model")?;
         let starts_on = element.arguments.take_flag("on") & !element.arguments.take_flag("off");
         self.builder.link(&element.label, nets, Path::Conducts);

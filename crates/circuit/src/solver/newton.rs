@@ -4,7 +4,7 @@ use twinstep_base::Fault;
 
 use super::Solver;
 use crate::Net;
-use crate::builder::across;
+use crate::builder::{INSIDE, across};
 use crate::model::Stamps;
 use crate::sparse::{Breakdown, Factors, choose_pivots};
 
@@ -196,9 +196,8 @@ impl Solver<'_> {
 
     pub(super) fn fault(&self, failure: Failure, when: &str) -> Fault {
         let named = |nets: [Net; 2]| {
-            let is_inner = |net: &Net| {
-                *net == Net::GROUND || self.model.unknowns[net.index()].name.starts_with("inside ")
-            };
+            let is_inner =
+                |net: &Net| *net == Net::GROUND || self.model.unknowns[net.index()].name.starts_with(INSIDE);
             self.model
                 .describe(nets.iter().find(|net| !is_inner(net)).unwrap_or(&nets[0].max(nets[1])).index())
         };
