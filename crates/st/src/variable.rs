@@ -161,8 +161,7 @@ impl Location {
     pub(crate) fn of(address: Address) -> Option<Location> {
         Some(Location {
             area: [Area::Input, Area::Output, Area::Memory][usize::from(address.area)],
-            size: [Size::Bit, Size::Byte, Size::Word, Size::Double, Size::Long]
-                [address.width_in_bits.ilog2().saturating_sub(2) as usize],
+            size: address.size(),
             index: address.byte.filter(|_| address.channel.is_none())?
                 / u32::from(address.width_in_bits).div_ceil(8),
             bit: address.bit,

@@ -4,7 +4,7 @@ use super::declare::Declared;
 use super::layout::Slot;
 use super::operand::{Form, Location};
 use super::scope::{Entity, GLOBAL, Rank};
-use super::{Checked, Checker, Home, Lazy, UnitId};
+use super::{Checked, Checker, Home, Lazy};
 use crate::ir::{Base, Place};
 use crate::syntax::ast::{AccessDecl, Qualifiers, Section, VarDecl};
 
@@ -15,7 +15,7 @@ impl Checker {
                 let _ = self.within(*scope, |checker| checker.access_path(access, 0));
             }
         }
-        for unit in (0..self.units.len() as u32).map(UnitId) {
+        for unit in self.unit_ids() {
             for access in &self[unit].pou.clone().accesses {
                 let _ = self.within(self[unit].scope, |checker| {
                     let [instance] = checker[unit].instances[..] else {

@@ -12,10 +12,6 @@ use crate::syntax::Name;
 use crate::syntax::ast::PouKind;
 use crate::syntax::literal::{Clock, ClockKind};
 
-pub fn clock_scalar(clock: Clock) -> Scalar {
-    if clock.long { Scalar::U64 } else { Scalar::U32 }
-}
-
 /// The same span of time, in the other clock's unit.
 pub fn rescale(value: Expr, from: Clock, to: Clock) -> Expr {
     let (old, new) = (from.nanos_per_count(), to.nanos_per_count());
@@ -23,10 +19,7 @@ pub fn rescale(value: Expr, from: Clock, to: Clock) -> Expr {
         return value;
     }
     let (op, factor) = if old > new { (Binary::Multiply, old / new) } else { (Binary::Divide, new / old) };
-    value
-        .convert(clock_scalar(from), Scalar::U64)
-        .with(op, Scalar::U64, factor)
-        .convert(Scalar::U64, clock_scalar(to))
+    value.convert(from.scalar(), Scalar::U64).with(op, Scalar::U64, factor).convert(Scalar::U64, to.scalar())
 }
 
 impl Checker {

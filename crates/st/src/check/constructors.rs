@@ -117,7 +117,7 @@ impl Checker {
     /// Functions, programs and their methods that are to run once before the first scan, by their slots.
     pub(super) fn call_after_global_init(&mut self) {
         let slot = |unit: UnitId| self[unit].pou.attributes.get("call_after_global_init_slot");
-        let units = (0..self.units.len() as u32).map(UnitId);
+        let units = self.unit_ids();
         let mut marked: Vec<_> =
             units.filter_map(|unit| Some((slot(unit)?.trim().parse::<u32>().ok(), unit))).collect();
         marked.sort_by_key(|&(slot, _)| slot);

@@ -2,7 +2,7 @@
 
 use twinstep_base::Span;
 
-use super::coerce::{clock_scalar, rescale};
+use super::coerce::rescale;
 use super::operand::{Form, Operand};
 use super::types::elementary_type;
 use super::{Checked, Checker, EnumId, Reported, Type, TypeId};
@@ -77,7 +77,7 @@ impl Checker {
                 input = Operand::place(ty, self.text_place(input, wide)?, span);
             }
             (Some((from, _)), _) => {
-                let from = if from == TypeId::BIT { TypeId::BOOL } else { from };
+                let from = from.as_value();
                 input = Operand::value(from, self.coerce(input, from)?, span);
             }
             (None, &Form::Literal(value)) => input.ty = self.literal_type(value, false),
@@ -129,7 +129,7 @@ impl Checker {
                         value.with(Binary::Divide, source, day).with(Binary::Multiply, source, day)
                     }
                     (ClockKind::DateAndTime | ClockKind::Date, ClockKind::TimeOfDay) => {
-                        value.with(Binary::Remainder, clock_scalar(old), day)
+                        value.with(Binary::Remainder, old.scalar(), day)
                     }
                     _ => value,
                 };

@@ -133,8 +133,7 @@ impl Checker {
                 Operand::value(TypeId::ANY_REAL, ir::Expr::real(Scalar::F64, value), span)
             }
             &Literal::Time(clock, count) => {
-                let value =
-                    ir::Expr::integer(if clock.long { Scalar::U64 } else { Scalar::U32 }, count.into());
+                let value = ir::Expr::integer(clock.scalar(), count.into());
                 Operand::value(self.intern(Type::Clock(clock)), value, span)
             }
             Literal::Text(text, wide) => self.text_literal(text.clone(), *wide, span)?,

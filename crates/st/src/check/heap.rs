@@ -32,22 +32,17 @@ impl Checker {
         };
         let (cursor, mut body) = (self.scalar_temporary(Scalar::U32), vec![]);
         let at = ir::Expr::Load(Scalar::U32, cursor.clone());
-        self.initialise_zeros(&declaration, ty, Place::at(at.clone()), span, &mut body)?;
+        self.initialise_zeros(&declaration, ty, Place::at(at), span, &mut body)?;
         if !body.is_empty() {
             let end = count.with(Binary::Multiply, Scalar::U32, size).binary(
                 Binary::Add,
                 Scalar::U32,
                 address.clone(),
             );
-            let step = vec![
-                Stmt::Store(Scalar::U32, cursor.clone(), at.clone().with(Binary::Add, Scalar::U32, size)),
-                Stmt::when(at.binary(Binary::GreaterOrEqual, Scalar::U32, end), vec![Stmt::Exit]),
-            ];
-            let start = vec![
-                Stmt::Store(Scalar::U32, cursor, address.clone()),
-                Stmt::Loop { body, step, rounds: None },
-            ];
-            out.push(Stmt::when(address.clone(), start));
+            out.push(Stmt::when(
+                address.clone(),
+                Stmt::sweep(cursor, [address.clone(), end], size, body).into(),
+            ));
         }
         Ok(Operand::value(self.intern(Type::Pointer(ty)), address.after(out), span))
     }

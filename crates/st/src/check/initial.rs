@@ -7,7 +7,7 @@ use twinstep_base::Span;
 use super::operand::{Form, Location, Operand};
 use super::scope::Entity;
 use super::{Checked, Checker, Home, Reported, Type, TypeId, UnitId, VarId};
-use crate::ir::{self, Binary, Call, Patch, Place, Routine, RoutineId, Scalar, Stmt};
+use crate::ir::{self, Call, Patch, Place, Routine, RoutineId, Scalar, Stmt};
 use crate::syntax::ast::{Expr, ExprKind, Init, PouKind, Section, SpecKind, TypeSpec, VarDecl};
 
 /// How every instance of a unit starts.
@@ -244,7 +244,7 @@ impl Checker {
                 Setup { only_steps: setup.only_steps, ..Setup::default() },
                 ir::Expr::Load(Scalar::U32, cursor.clone()),
             );
-            fill(checker, &mut one, Place::at(at.clone()))?;
+            fill(checker, &mut one, Place::at(at))?;
             if !one.patches.is_empty() {
                 setup.patches.push(Patch::Repeat {
                     offset: first.offset,
@@ -255,18 +255,7 @@ impl Checker {
             }
             if !one.steps.is_empty() && count > 0 {
                 let end = checker.address(first.clone().plus(count * stride));
-                let step = vec![
-                    Stmt::Store(
-                        Scalar::U32,
-                        cursor.clone(),
-                        at.clone().with(Binary::Add, Scalar::U32, stride),
-                    ),
-                    Stmt::when(at.binary(Binary::GreaterOrEqual, Scalar::U32, end), vec![Stmt::Exit]),
-                ];
-                setup.steps.extend([
-                    Stmt::Store(Scalar::U32, cursor, checker.address(first)),
-                    Stmt::Loop { body: one.steps, step, rounds: None },
-                ]);
+                setup.steps.extend(Stmt::sweep(cursor, [checker.address(first), end], stride, one.steps));
             }
             Ok(())
         })
@@ -390,7 +379,7 @@ impl Checker {
         ty: TypeId,
         location: Location,
     ) -> Checked<()> {
-        let (ty, span) = (if ty == TypeId::BIT { TypeId::BOOL } else { ty }, value.span);
+        let (ty, span) = (ty.as_value(), value.span);
         let (bytes, value) = match (self[ty], &value.form) {
             (Type::Text { wide, capacity }, Form::Text(text)) => {
                 (Some(self.fitted_text(text, wide, capacity, span)), value)

@@ -4,7 +4,7 @@ use twinstep_base::Span;
 
 use super::calls::Receiver;
 use super::operand::{Form, Location, Operand};
-use super::{Checked, Checker, Type, TypeId, UnitId};
+use super::{Checked, Checker, Type, UnitId};
 use crate::ir::{Base, Call, Place, Scalar, Stmt};
 use crate::syntax::ast::{Argument, PouKind, Section};
 
@@ -56,7 +56,7 @@ impl Checker {
         let stored = given.clone().map(|(parameter, argument, value)| {
             let ty = self.variable_type(parameter)?;
             let pin = self.storage(parameter, Some(Location::from(receiver.place.clone())), value.span)?;
-            let shown = if ty == TypeId::BIT { TypeId::BOOL } else { ty };
+            let shown = ty.as_value();
             if argument.is_output {
                 return self.store_output(
                     argument,

@@ -18,6 +18,7 @@ mod elements;
 mod enabling;
 mod expressions;
 mod heap;
+mod inheritance;
 mod initial;
 mod instances;
 mod intrinsics;
@@ -27,6 +28,7 @@ mod listing;
 mod loops;
 mod operand;
 mod operators;
+mod outside_values;
 mod paths;
 mod resolve;
 mod routines;
@@ -51,7 +53,6 @@ use self::layout::{Layout, Memory, Slot};
 pub use self::listing::Retained;
 use self::scope::Scope;
 pub use self::tasks::ScheduledTask;
-
 use self::types::Type;
 pub use self::types::{TypeId, is_elementary};
 use crate::ir::{self, RoutineId, Site, SiteId, Trouble};
@@ -245,6 +246,10 @@ impl Checker {
 
     fn warn(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.report(Diagnostic::warning(message).at(span).help(help));
+    }
+
+    fn unit_ids(&self) -> impl Iterator<Item = UnitId> + use<> {
+        (0..self.units.len() as u32).map(UnitId)
     }
 
     fn spell(&self, name: Name) -> &str {

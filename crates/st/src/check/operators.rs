@@ -2,7 +2,7 @@
 
 use twinstep_base::Span;
 
-use super::coerce::{clock_scalar, rescale};
+use super::coerce::rescale;
 use super::operand::{Form, Operand};
 use super::{Checked, Checker, Reported, Type, TypeId};
 use crate::ir::{Binary, Expr, Guard, Host, Scalar, Trouble, Unary};
@@ -313,7 +313,7 @@ impl Checker {
         };
         let working = Clock { kind: working, long };
         let (left, right) = (rescale(self.value(left)?, a, working), rescale(self.value(right)?, b, working));
-        let value = self.operate(op, clock_scalar(working), left, right, span)?;
+        let value = self.operate(op, working.scalar(), left, right, span)?;
         Ok(match result.map(|kind| Clock { kind, long }) {
             Some(result) => {
                 Operand::value(self.intern(Type::Clock(result)), rescale(value, working, result), span)
@@ -330,7 +330,7 @@ impl Checker {
         factor: Operand,
         span: Span,
     ) -> Checked<Operand> {
-        let (ty, scalar) = (time.ty, clock_scalar(clock));
+        let (ty, scalar) = (time.ty, clock.scalar());
         let working = if self[factor.ty].is_real() { Scalar::F64 } else { scalar };
         let (time, factor) = (self.promoted(time, working)?, self.promoted(factor, working)?);
         let value = self.operate(op, working, time, factor, span)?;

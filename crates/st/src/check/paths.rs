@@ -155,7 +155,7 @@ impl Checker {
         span: Span,
     ) -> Checked<Operand> {
         let (ty, qualifiers) = (self.variable_type(variable)?, self[variable].declaration.qualifiers);
-        let shown = if ty == TypeId::BIT { TypeId::BOOL } else { ty };
+        let shown = ty.as_value();
         let is_own = instance
             .as_ref()
             .is_some_and(|instance| matches!(instance.place, Place { base: ir::Base::This, offset: 0 }));

@@ -4,9 +4,9 @@ use super::operand::{Form, Operand};
 use super::tasks::{Plan, ProgramCall};
 use super::{Checked, Checker, Layout, Type, TypeId};
 use crate::ir::{self, Binary, Place, Scalar, Stmt};
-use crate::syntax::ast::{Configuration, Expr, Ident, Path, VarDecl};
+use crate::syntax::ast::{Configuration, Expr, ExprKind, Ident, Path, VarDecl};
 use crate::syntax::literal::TextUnit;
-use crate::{Task, limits};
+use crate::{Area, Task, limits};
 
 impl Checker {
     pub(super) fn task_body(
@@ -88,13 +88,13 @@ impl Checker {
         let is_prefix = |part: &&Ident| configuration.names.iter().any(|name| name.name.key == part.name.key);
         let mut parts = path[..path.len() - 1].iter().skip_while(is_prefix).chain(path.last());
         let first = parts.next().ok_or(super::Reported)?;
-        let start = Expr { kind: crate::syntax::ast::ExprKind::Name(first.name), span: first.span };
+        let start = Expr { kind: ExprKind::Name(first.name), span: first.span };
         let expr = parts.take(limits::NESTING as usize).fold(start, |outer, &member| Expr {
             span: outer.span.to(member.span),
-            kind: crate::syntax::ast::ExprKind::Member(outer.into(), member),
+            kind: ExprKind::Member(outer.into(), member),
         });
         let (mut variable, declared) = (self.operand(&expr, None)?, self.resolve_spec(&declaration.spec)?);
-        if let super::operand::Form::Place(location) = &mut variable.form {
+        if let Form::Place(location) = &mut variable.form {
             location.read_only = None;
         }
         if variable.ty == declared { Ok(variable) } else { self.mismatch(&variable, declared) }
@@ -121,9 +121,9 @@ impl Checker {
             return self.error(span, "this variable and its address differ in size", "");
         }
         let image = Operand { ty: variable.ty, ..self.direct_address(address, span)? };
-        if address.area != 1 {
+        if address.area != Area::Output as u8 {
             self.store(variable.clone(), image.clone(), before)?;
         }
-        if address.area == 0 { Ok(()) } else { self.store(image, variable, after) }
+        if address.area == Area::Input as u8 { Ok(()) } else { self.store(image, variable, after) }
     }
 }

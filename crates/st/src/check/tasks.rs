@@ -3,7 +3,6 @@
 use twinstep_base::{FileId, Span, Time};
 
 use super::declare::Declared;
-
 use super::scope::{Entity, GLOBAL, Rank};
 use super::{Checked, Checker, ScopeId, Type, TypeId, UnitId, VarId};
 use crate::ir::{Routine, RoutineId};
@@ -289,8 +288,8 @@ impl Checker {
         is_configured: bool,
         placed: &[UnitId],
     ) -> Vec<ProgramCall> {
-        let mut programs: Vec<(usize, UnitId)> = (0..self.units.len() as u32)
-            .map(UnitId)
+        let mut programs: Vec<(usize, UnitId)> = self
+            .unit_ids()
             .filter_map(|unit| {
                 let (pou, span) = (&self[unit].pou, self[unit].pou.name.span);
                 let is_free = pou.kind == PouKind::Program

@@ -135,6 +135,19 @@ pub fn is_elementary(name: &str) -> bool {
     elementary_type(name).is_some()
 }
 
+impl TypeId {
+    /// A BIT is read and written as a BOOL.
+    pub(super) fn as_value(self) -> TypeId {
+        if self == TypeId::BIT { TypeId::BOOL } else { self }
+    }
+}
+
+impl Clock {
+    pub(super) fn scalar(self) -> Scalar {
+        if self.long { U64 } else { U32 }
+    }
+}
+
 impl Type {
     /// `None` for an aggregate.
     pub fn scalar(self) -> Option<Scalar> {
@@ -142,7 +155,7 @@ impl Type {
             Type::Bool | Type::Bit => Some(U8),
             Type::Real(scalar) => Some(scalar),
             Type::AnyReal => Some(F64),
-            Type::Clock(clock) => Some(if clock.long { U64 } else { U32 }),
+            Type::Clock(clock) => Some(clock.scalar()),
             Type::Interface(_) | Type::Pointer(_) | Type::Reference(_) => Some(U32),
             _ => self.integer(),
         }

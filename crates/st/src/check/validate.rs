@@ -31,7 +31,7 @@ impl Checker {
                 }
             }
         }
-        for unit in (0..self.units.len() as u32).map(UnitId) {
+        for unit in self.unit_ids() {
             if is_wanted(self[unit].pou.name) {
                 self.validate_unit(unit);
                 self.drain();

@@ -356,6 +356,16 @@ impl Stmt {
     pub fn when(condition: Expr, then: Vec<Stmt>) -> Stmt {
         Stmt::If(vec![(condition, then)], vec![])
     }
+
+    /// Runs `body` with the address in `cursor` going by `stride` from `first` up to `end`, at least once.
+    pub fn sweep(cursor: Place, [first, end]: [Expr; 2], stride: u32, body: Vec<Stmt>) -> [Stmt; 2] {
+        let at = Expr::Load(Scalar::U32, cursor.clone());
+        let step = vec![
+            Stmt::Store(Scalar::U32, cursor.clone(), at.clone().with(Binary::Add, Scalar::U32, stride)),
+            Stmt::when(at.binary(Binary::GreaterOrEqual, Scalar::U32, end), vec![Stmt::Exit]),
+        ];
+        [Stmt::Store(Scalar::U32, cursor, first), Stmt::Loop { body, step, rounds: None }]
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! Numbers, durations, dates, strings and addresses as they are written.
 
+use crate::Size;
+
 pub const NANOS_PER_MILLI: u64 = 1_000_000;
 pub const NANOS_PER_SECOND: u64 = 1_000_000_000;
 pub const NANOS_PER_DAY: u64 = 86_400 * NANOS_PER_SECOND;
@@ -221,6 +223,13 @@ pub struct Address {
     pub byte: Option<u32>,
     pub bit: u8,
     pub width_in_bits: u8,
+}
+
+impl Address {
+    pub fn size(self) -> Size {
+        [Size::Bit, Size::Byte, Size::Word, Size::Double, Size::Long]
+            [self.width_in_bits.ilog2().saturating_sub(2) as usize]
+    }
 }
 
 /// Reads what follows the `%`.
