@@ -155,6 +155,25 @@ def write_network(scratch: Path, side: int) -> Path:
     return scene
 
 
+def write_fillers(scratch: Path, count: int) -> Path:
+    """A row of nozzles on one main, each over a tank that rides on a body."""
+    parts = {
+        "bodies": "id: b{n}, kind: static, half: [0.05, 0.05, 0.05], pos: [{n}, 0, 0]",
+        "tanks": "id: t{n}, area: 0.01, height: 0.3, on: b{n}",
+        "nozzles": "id: n{n}, pos: [{n}, 1, 0]",
+        "valves": "id: v{n}, from: mains, to: n{n}, kv: 0.01",
+    }
+    bodies, *process = (
+        f"  {key}:\n" + "".join(f"    - {{{keys.format(n=n)}}}\n" for n in range(count))
+        for key, keys in parts.items()
+    )
+    scene = scratch / "fillers.yaml"
+    scene.write_text(
+        f"physics:\n{bodies}process:\n  supplies: [{{id: mains, pressure: 1 bar}}]\n{''.join(process)}"
+    )
+    return scene
+
+
 def measure(scratch: Path) -> Iterator[Row]:
     cradle = ROOT / "examples" / "newtons-cradle" / "cradle.yaml"
     yield Figure("Newton's cradle, five steel balls", 1 / cost(cradle, 100), "x real time", 100)
@@ -164,6 +183,10 @@ def measure(scratch: Path) -> Iterator[Row]:
         "x real time",
         2000,
     )
-    yield Figure("1,024 tanks, 1,986 valves", 1 / cost(write_network(scratch, 32), 100), "x real time")
+    yield Figure("1,024 tanks, 1,986 valves", 1 / cost(write_network(scratch, 32), 3600), "x real time")
+    for count in (100, 1000):
+        yield Figure(
+            f"{count:,} nozzles over tanks", 1 / cost(write_fillers(scratch, count), 2), "x real time"
+        )
     yield from other_sheets(scratch)
     yield from hanging_sheet(scratch)
