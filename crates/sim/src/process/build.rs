@@ -22,7 +22,7 @@ const LONGEST_PERIOD: Time = Time::from_millis(60_000);
 const KVS: std::ops::RangeInclusive<f64> = 1e-9..=1e9;
 const ROOM_TEMPERATURE: f64 = 20.0;
 const JUNCTION_VOLUME: f64 = 1e-6;
-/// The node behind a missing `from` or `to`.
+/// The node behind a missing `from` or `to` that has no `elevation`.
 const OPEN_AIR: usize = 0;
 
 pub(crate) fn build(
@@ -96,9 +96,15 @@ impl Builder<'_> {
             Some(Operand::Constant(ambient)) => self.drives.start_ambient = ambient,
             varying => self.drives.ambient = varying,
         }
-        self.network.nodes.push(self.node("open air", NodeKind::Boundary));
+        self.add_open_air(0.0);
+    }
+
+    fn add_open_air(&mut self, elevation: f64) -> usize {
+        let node = self.network.nodes.len();
+        self.network.nodes.push(Node { elevation, ..self.node("open air", NodeKind::Boundary) });
         self.places.push(None);
-        self.drives.supplies.push(Supply { node: OPEN_AIR, pressure: None, temperature: None });
+        self.drives.supplies.push(Supply { node, pressure: None, temperature: None });
+        node
     }
 
     fn node(&self, id: &str, kind: NodeKind) -> Node {
@@ -217,13 +223,15 @@ impl Builder<'_> {
                 self.loader.report(problem.at(valve.kv.span).help("use 1e-9 to 1e9 m³/h"));
             }
             let device = Device::Valve { kv: valve.kv.si(), trim };
-            let branch = self.add_branch(&valve.id, [&valve.from, &valve.to], device, valve.opening);
+            let branch =
+                self.add_branch(&valve.id, [&valve.from, &valve.to], valve.elevation, device, valve.opening);
             branch.one_way |= valve.check;
             branch.travel_time = valve.travel_time.si();
         }
         for pump in &spec.pumps {
             let device = Device::Pump { head: pump.head.si(), flow: pump.flow.si() };
-            let branch = self.add_branch(&pump.id, [&pump.from, &pump.to], device, pump.speed);
+            let branch =
+                self.add_branch(&pump.id, [&pump.from, &pump.to], pump.elevation, device, pump.speed);
             branch.one_way = true;
             branch.travel_time = pump.ramp_time.si();
         }
@@ -234,7 +242,7 @@ impl Builder<'_> {
                 friction: pipe.friction.map_or(0.02, Quantity::si),
                 fittings: pipe.fittings.si(),
             };
-            self.add_branch(&pipe.id, [&pipe.from, &pipe.to], device, None);
+            self.add_branch(&pipe.id, [&pipe.from, &pipe.to], pipe.elevation, device, None);
         }
     }
 
@@ -242,12 +250,19 @@ impl Builder<'_> {
         &mut self,
         id: &Id,
         ends: [&Option<Id>; 2],
+        elevation: Option<Spanned<Length>>,
         device: Device,
         setting: Option<Spanned<OperandSpec>>,
     ) -> &mut Branch {
         let index = self.network.branches.len();
         self.ids.declare(id, Item::Branch(index as u32), self.loader);
-        let [from, to] = ends.map(|end| end.as_ref().map_or(Some(OPEN_AIR), |end| self.wet_node(end)));
+        if let (Some(elevation), [Some(_), Some(_)]) = (elevation, ends) {
+            let problem =
+                Diagnostic::error(format!("`{id}` has an `elevation` but no open end")).at(elevation.span);
+            self.loader.report(problem.help("give it to the tank, junction or supply"));
+        }
+        let open_air = elevation.map_or(OPEN_AIR, |elevation| self.add_open_air(elevation.si()));
+        let [from, to] = ends.map(|end| end.as_ref().map_or(Some(open_air), |end| self.wet_node(end)));
         if let (Some(end), true) = (ends[1], from.is_some() && from == to) {
             let problem = Diagnostic::error(format!("`{id}` runs from `{end}` to itself")).at(end.span);
             self.loader.report(problem.help("name another end, or leave `to` out for an open drain"));

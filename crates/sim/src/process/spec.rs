@@ -185,10 +185,12 @@ pub(super) struct MassSpec {
 pub(super) struct ValveSpec {
     /// Its name in signals.
     pub id: Id,
-    /// A tank, junction or supply. Default: an open supply at elevation 0.
+    /// A tank, junction or supply. Default: an open supply.
     pub from: Option<Id>,
-    /// A tank, junction, supply or nozzle. Default: an open drain at elevation 0.
+    /// A tank, junction, supply or nozzle. Default: an open drain.
     pub to: Option<Id>,
+    /// The height of an end that is left open. Default: 0.
+    pub elevation: Option<Spanned<Length>>,
     /// The flow when fully open, in m³/h at a drop of 1 bar.
     pub kv: Spanned<Positive<Ratio>>,
     /// From 0 (shut) to 1. Default: 1.
@@ -219,10 +221,12 @@ pub(super) enum TrimSpec {
 pub(super) struct PumpSpec {
     /// Its name in signals.
     pub id: Id,
-    /// A tank, junction or supply. Default: an open supply at elevation 0.
+    /// A tank, junction or supply. Default: an open supply.
     pub from: Option<Id>,
-    /// A tank, junction, supply or nozzle. Default: an open drain at elevation 0.
+    /// A tank, junction, supply or nozzle. Default: an open drain.
     pub to: Option<Id>,
+    /// The height of an end that is left open. Default: 0.
+    pub elevation: Option<Spanned<Length>>,
     /// The lift at full speed and no flow.
     pub head: Positive<Length>,
     /// The flow at full speed and no lift.
@@ -239,10 +243,12 @@ pub(super) struct PumpSpec {
 pub(super) struct PipeSpec {
     /// Its name in signals.
     pub id: Id,
-    /// A tank, junction or supply. Default: an open supply at elevation 0.
+    /// A tank, junction or supply. Default: an open supply.
     pub from: Option<Id>,
-    /// A tank, junction, supply or nozzle. Default: an open drain at elevation 0.
+    /// A tank, junction, supply or nozzle. Default: an open drain.
     pub to: Option<Id>,
+    /// The height of an end that is left open. Default: 0.
+    pub elevation: Option<Spanned<Length>>,
     /// From end to end.
     pub length: Positive<Length>,
     /// Of the bore.

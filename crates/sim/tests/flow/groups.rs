@@ -121,3 +121,22 @@ fn a_warning_in_one_copy_of_a_group_leaves_the_other_copies_in() {
     let run = start_files(&[("scene.yaml", scene), ("cell.yaml", cell), ("empty.yaml", "")]);
     assert_eq!((run.model().warnings().len(), run.get("c3_ball.x")), (1, 2.0));
 }
+
+#[test]
+fn a_raised_group_of_tanks_flows_as_on_the_floor_and_has_more_head_towards_the_rest() {
+    let filler = "physics: {bodies: [{id: scale, kind: static, half: [0.1, 0.1, 0.1]}]}
+process:
+  supplies: [{id: main, pressure: 9810 Pa, elevation: 50 cm}]
+  tanks: [{id: cup, area: 0.1, height: 0.2, on: scale, pos: [0, 0.1, 0]}]
+  nozzles: [{id: tip, pos: [0, 0.5, 0]}]
+  valves: [{id: fill, from: main, to: tip, kv: 3.6}, {id: drain, from: main, kv: 3.6}]";
+    let scene = "include: [{file: filler.yaml, pos: [5, 2.5, 0]}]
+process: {valves: [{id: down, from: main, kv: 3.6}]}";
+    let mut run = start_files(&[("scene.yaml", scene), ("filler.yaml", filler)]);
+    // A Kv of 3.6 passes 1 l/s at 1 bar.
+    let flow = |head: f64| 1e-3 * (head * 9810.0 / 1e5).sqrt();
+    run.until("1s");
+    for (signal, head) in [("fill.flow", 1.0), ("cup.volume", 1.0), ("drain.flow", 1.5), ("down.flow", 4.0)] {
+        assert_near(run.get(signal), flow(head), 1e-9);
+    }
+}

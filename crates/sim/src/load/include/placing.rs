@@ -12,6 +12,9 @@ use crate::yaml::{Content, Node};
 
 /// The lists whose entries have a `pos` and a `rot` that default to nothing.
 const POSED: [&str; 5] = ["bodies", "actuators", "parts", "cloths", "robots"];
+/// The lists of the process whose entries have an `elevation`, and those whose open ends have.
+const ELEVATED: [&str; 3] = ["tanks", "junctions", "supplies"];
+const BRANCHES: [&str; 3] = ["valves", "pumps", "pipes"];
 const POINTS: [&str; 5] = ["pos", "anchor", "center", "from", "to"];
 const DIRECTIONS: [(&str, Dimension); 4] = [
     ("axis", Dimension::Ratio),
@@ -63,6 +66,10 @@ impl Placing {
         if *self == Placing::NONE {
             return;
         }
+        let has_open_end = value_of(entry, "from").is_none() || value_of(entry, "to").is_none();
+        if ELEVATED.contains(&section) || BRANCHES.contains(&section) && has_open_end {
+            self.raise(entry);
+        }
         match section {
             "sources" => self.place_source(entry),
             "zones" if !self.is_square() => {
@@ -73,12 +80,25 @@ impl Placing {
                 );
             }
             // What is mounted is placed in the frame of its carrier.
-            _ if POSED.contains(&section) && value_of(entry, "on").is_some() => {}
+            "containers" => {}
+            _ if (POSED.contains(&section) || section == "tanks") && value_of(entry, "on").is_some() => {}
             _ if POSED.contains(&section) => self.place_body(entry),
             _ => {
                 self.place_vectors(entry);
                 self.place_zone(entry);
                 self.place_freedom(entry, loader);
+            }
+        }
+    }
+
+    fn raise(&self, entry: &mut Node) {
+        if self.origin.y == 0.0 {
+            return;
+        }
+        set_default(entry, "elevation", plain("0"));
+        for (_, node) in entries_mut(entry).filter(|(key, _)| key == "elevation") {
+            if let Some(own) = node.text().and_then(|text| units::parse(text, Dimension::Length).ok()) {
+                node.content = plain(&format!("{:?}", own + self.origin.y));
             }
         }
     }
@@ -168,20 +188,27 @@ fn change(entry: &mut Node, key: &str, dimension: Dimension, to: impl Fn(Vec3) -
     for (_, list) in entries_mut(entry).filter(|(name, _)| name == key) {
         if let Some(old) = read(list, dimension) {
             for (item, number) in items_mut(list).iter_mut().zip(to(old).to_array()) {
-                item.content = Content::Scalar { text: format!("{number:?}"), quoted: false };
+                item.content = plain(&format!("{number:?}"));
             }
         }
     }
 }
 
+fn plain(text: &str) -> Content {
+    Content::Scalar { text: text.into(), quoted: false }
+}
+
 fn default_to_zero(entry: &mut Node, key: &str) {
+    let zero = Node { span: entry.span, content: plain("0") };
+    set_default(entry, key, Content::List(vec![zero; 3]));
+}
+
+fn set_default(entry: &mut Node, key: &str, content: Content) {
     if value_of(entry, key).is_none() {
         entry.take(key);
         let span = entry.span;
-        let scalar =
-            |text: &str| Node { span, content: Content::Scalar { text: text.into(), quoted: false } };
         if let Content::Map(entries) = &mut entry.content {
-            entries.push((scalar(key), Node { span, content: Content::List(vec![scalar("0"); 3]) }));
+            entries.push((Node { span, content: plain(key) }, Node { span, content }));
         }
     }
 }
