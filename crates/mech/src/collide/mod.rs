@@ -21,9 +21,6 @@ use crate::state::{Activity, Body, Manifold, Pair, Point};
 /// An overlap of this share of the smaller body's size counts as level.
 pub(crate) const SLOP: f64 = 1e-3;
 
-/// In slops: how far the bodies of a heap may shift before their manifold is made anew.
-pub(crate) const HEAP_REUSE: f64 = 30.0;
-
 /// So many pieces are quicker to try one by one than through their tree.
 const FEW_PIECES: usize = 4;
 

@@ -120,12 +120,26 @@ pub(super) struct Gathered {
 }
 
 impl Gathered {
-    pub fn len(&self) -> usize {
-        self.len
+    #[inline]
+    pub fn fill(&mut self, model: &Model, state: &State, eases: &[Ease], sources: &[Source]) {
+        // Fetching from memory takes most of the time. In a short loop of its own, the waits overlap.
+        for (lane, source) in (0..LANES).zip(sources) {
+            let pair = &state.pairs[source.pair as usize];
+            let manifold = &pair.manifolds[source.manifold as usize];
+            let law = Law::of(model, state.body(pair.a), state.body(pair.b), manifold);
+            self.friction.as_mut_array()[lane] = law.friction as f32;
+            self.restitution.as_mut_array()[lane] = law.restitution as f32;
+            for (index, point) in manifold.slots.iter().enumerate() {
+                let gap = if index < usize::from(manifold.count) { point.gap as f32 } else { FAR };
+                (self.gaps[index].as_mut_array()[lane], self.forces[index].as_mut_array()[lane]) =
+                    (gap, point.force as f32);
+            }
+        }
+        sources.iter().for_each(|&source| self.add(model, state, eases, source));
     }
 
     #[inline]
-    pub fn add(&mut self, model: &Model, state: &State, eases: &[Ease], source: Source) {
+    fn add(&mut self, model: &Model, state: &State, eases: &[Ease], source: Source) {
         let pair = &state.pairs[source.pair as usize];
         let (manifold, lane) = (&pair.manifolds[source.manifold as usize], self.len % LANES);
         let set = |wide: &mut Wide, value: f64| wide.as_mut_array()[lane] = value as f32;
@@ -155,18 +169,10 @@ impl Gathered {
         let mut friction = Vec3::ZERO;
         for (index, point) in manifold.slots.iter().enumerate() {
             self.arms[index].set_lane(lane, point.arm);
-            set(
-                &mut self.gaps[index],
-                if index < usize::from(manifold.count) { point.gap } else { FAR.into() },
-            );
-            set(&mut self.forces[index], point.force);
             friction += point.friction;
         }
-        let law = Law::of(model, state.body(pair.a), state.body(pair.b), manifold);
         self.friction_force.set_lane(lane, friction);
         set(&mut self.twist, manifold.twist);
-        set(&mut self.friction, law.friction);
-        set(&mut self.restitution, law.restitution);
         set(&mut self.radius, model.form(state.body(pair.a).form).radius);
         (self.sources[lane], self.len, self.count) =
             ((source.pair, source.manifold), self.len + 1, self.count.max(manifold.count.into()));
@@ -314,8 +320,11 @@ impl Batch {
         let (mut bodies, fastest) = (self.gather(speeds), self.fastest);
         let total = self.solve_normals(&mut bodies, |row, point, speed| {
             let is_open = point.gap.simd_gt(Wide::ZERO);
-            let bias = is_open.select(point.gap * spring.per_h, (point.gap * spring.rate).fast_max(-fastest));
-            (row.impulse - row.mass * (speed + bias)) * is_open.select(Wide::ONE, spring.share)
+            let (rate, share) =
+                (is_open.select(spring.per_h, spring.rate), is_open.select(Wide::ONE, spring.share));
+            // It bears any force, but does not throw the parts apart.
+            let stopping = row.impulse - row.mass * speed;
+            ((stopping - row.mass * (point.gap * rate)) * share).fast_min(stopping + row.mass * fastest)
         });
         self.scatter(bodies, self.normal * total, speeds);
     }
@@ -377,6 +386,14 @@ impl Batch {
         });
         self.scatter(bodies, self.normal * total, speeds);
         (self.rows, self.totals[0]) = (before, self.totals[0] + total);
+    }
+
+    /// Adds the normal impulses of the last substep to the sum of each body.
+    pub fn press(&self, sums: &mut [f32]) {
+        let impulses = self.rows[..self.count].iter().fold(Wide::ZERO, |sum, row| sum + row.impulse);
+        for (lane, impulse) in impulses.as_array()[..self.len].iter().enumerate() {
+            self.slots.iter().for_each(|slots| sums[slots[lane] as usize] += impulse);
+        }
     }
 
     pub fn store(&self, pairs: &mut Share<Pair>, h: f64) {

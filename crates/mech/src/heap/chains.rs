@@ -3,67 +3,82 @@
 //! Those are springs that suit the weight of a few layers. A drive that wedges parts against a wall would push them
 //! through each other, where it should stall. So the contacts of such a chain go to the exact solver.
 
-use super::batch::STIFFNESS;
+use super::load::is_too_great;
 use crate::BodyId;
 use crate::model::Model;
 use crate::state::{Manifold, Pair, State};
 
-/// The share of a part's size, which is half its width, by which a heap's contact may give at a single corner.
-const MOST_SAG: f64 = 0.1;
-/// A corner gives way about as easily as this share of the whole mass.
-const AT_A_CORNER: f64 = 0.3;
+/// Parts that press on each other with this many times the most are still wedged, though the mechanism has let go.
+const LOCKED: f64 = 10.0;
+/// The share of its size by which a part in a chain may move against another before the chains are found anew.
+const STRIDE: f64 = 0.1;
 
 #[derive(Default)]
 pub(crate) struct Chains {
     /// The parts that they pass through or end at, breadth first from the mechanism.
     pub parts: Vec<BodyId>,
-    /// Their links beyond the mechanism's own contacts, in order.
+    /// Their links, in order.
     pub pairs: Vec<u32>,
-    has_part: Vec<bool>,
+    /// For each body: whether it is one of the parts, or of the mechanism.
+    is_reached: Vec<bool>,
 }
 
 impl Chains {
-    /// By the forces of the last substep, for substeps of `h`.
-    pub fn find(&mut self, model: &Model, state: &State, mechanism: &[BodyId], h: f64) {
-        self.parts.drain(..).for_each(|id| self.has_part[id.index()] = false);
-        self.has_part.resize(state.bodies.len(), false);
+    /// Among some `pairs`, by the forces of the last substep, for substeps of `h`.
+    pub fn find(&mut self, model: &Model, state: &State, mechanism: &[BodyId], pairs: &[u32], h: f64) {
+        self.is_reached.clear();
+        self.is_reached.resize(state.bodies.len(), false);
+        mechanism.iter().for_each(|id| self.is_reached[id.index()] = true);
+        self.parts.clear();
         self.pairs.clear();
-        let mut next = 0;
-        while let Some(&id) = mechanism.get(next).or_else(|| self.parts.get(next - mechanism.len())) {
-            next += 1;
-            for &index in &state.body(id).pairs {
-                let pair = &state.pairs[index as usize];
-                if !pair.is_live || !is_strained(model, state, pair, h) {
-                    continue;
-                }
-                let other = pair.other(id);
-                let is_dynamic = state.body(other).is_dynamic();
-                if is_dynamic && state.is_jointed(model, other) {
-                    continue;
-                }
-                if is_dynamic && !std::mem::replace(&mut self.has_part[other.index()], true) {
-                    self.parts.push(other);
-                }
-                if next > mechanism.len() {
-                    self.pairs.push(index);
-                }
+        mechanism.iter().for_each(|&id| self.spread(model, state, id, h));
+        let mut locked = pairs.iter().map(|&index| &state.pairs[index as usize]);
+        for next in 0.. {
+            while next == self.parts.len() {
+                let Some(pair) = locked.find(|pair| is_too_great(model, state, pair, h, LOCKED)) else {
+                    break;
+                };
+                [pair.a, pair.b].into_iter().for_each(|id| self.add(state, id));
             }
+            let Some(&id) = self.parts.get(next) else { break };
+            self.spread(model, state, id, h);
         }
         self.pairs.sort_unstable();
-        self.pairs.dedup();
+    }
+
+    fn spread(&mut self, model: &Model, state: &State, from: BodyId, h: f64) {
+        for &index in &state.body(from).pairs {
+            let pair = &state.pairs[index as usize];
+            if pair.is_live && is_too_great(model, state, pair, h, 1.0) {
+                self.add(state, pair.other(from));
+                self.pairs.push(index);
+            }
+        }
+    }
+
+    fn add(&mut self, state: &State, id: BodyId) {
+        if state.body(id).is_dynamic() && !std::mem::replace(&mut self.is_reached[id.index()], true) {
+            self.parts.push(id);
+        }
     }
 
     #[inline]
-    pub fn has(&self, part: BodyId) -> bool {
-        self.has_part[part.index()]
+    pub fn reach(&self, id: BodyId) -> bool {
+        self.is_reached[id.index()]
     }
-}
 
-#[inline]
-fn is_strained(model: &Model, state: &State, pair: &Pair, h: f64) -> bool {
-    let (a, b) = (state.body(pair.a), state.body(pair.b));
-    let sag = MOST_SAG * model.form(a.form).size.min(model.form(b.form).size);
-    let ease: f64 = [a, b].into_iter().filter(|body| body.is_dynamic()).map(|body| 1.0 / body.mass).sum();
-    let force: f64 = pair.manifolds.iter().flat_map(Manifold::points).map(|point| point.force).sum();
-    force * ease * h * h > AT_A_CORNER * STIFFNESS * STIFFNESS * sag
+    /// A chain grows by one link each time that it is found, and until then the part at its end sinks into the next.
+    /// So this is how long they may stay as they are.
+    pub fn lifetime(&self, model: &Model, state: &State) -> f64 {
+        let rate = |pair: &Pair| {
+            let (a, b) = (state.body(pair.a), state.body(pair.b));
+            (a.motion.linear - b.motion.at(pair.seen.0)).length() / model.form(a.form).size
+        };
+        let pairs = self.parts.iter().flat_map(|&id| state.pairs_of(id));
+        STRIDE
+            / pairs
+                .filter(|pair| pair.manifolds.iter().any(Manifold::is_loaded))
+                .map(rate)
+                .fold(0.0, f64::max)
+    }
 }

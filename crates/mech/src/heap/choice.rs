@@ -1,11 +1,10 @@
 //! Which islands are heaps.
 
-use super::Spin;
+use super::Plan;
 use crate::BodyId;
-use crate::algebra::Vec3;
 use crate::model::Model;
 use crate::state::State;
-use crate::step::{Island, pieces};
+use crate::step::Island;
 
 /// In m/s: how fast a body's rim must go round a level axis for it to count as tumbling.
 const TUMBLING: f64 = 0.1;
@@ -15,39 +14,26 @@ const CROWD: usize = 4;
 const MOST_EXACT: usize = 200;
 /// Up to `MOST_EXACT` bodies whose masses differ by more than this are solved exactly.
 const MOST_UNEVEN: f64 = 30.0;
-/// A substep is this share of `√(size / g)`, which keeps the sag of a layer below a thousandth of its size.
-const PACE: f64 = 0.036;
-/// Radians by which a heap may turn as a whole in a substep.
-const MOST_TURN: f64 = 0.025;
-
-/// How a heap is taken through a step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Plan {
-    pub substeps: u32,
-    /// Of the axes that it is solved in.
-    pub spin: Vec3,
-}
-
-impl Plan {
-    #[inline]
-    pub fn is_turning(&self) -> bool {
-        self.spin != Vec3::ZERO
-    }
-}
 
 /// For an island that is a heap, or `None` if it is to be solved exactly. Marks its bodies.
 pub(crate) fn plan(model: &Model, state: &mut State, island: &Island) -> Option<Plan> {
-    let plan = is_heap(model, state, island).then(|| plan_heap(model, state, island)).flatten();
+    let plan = (is_heap(model, state, island) && !needs_exactness(model, state, island))
+        .then(|| Plan::of(model, state, parts(model, state, island)));
     for &id in &island.bodies {
         let is_slack = plan.is_some() && (island.is_loose() || !state.is_jointed(model, id));
         let body = &mut state.bodies[id.index()];
+        body.heap_load = if plan.is_some() { body.heap_load } else { 0.0 };
         (body.is_heaped, body.tension) = (plan.is_some(), if is_slack { 0.0 } else { body.tension });
     }
     plan
 }
 
 /// The bodies of an island that no joint holds.
-fn parts<'a>(model: &'a Model, state: &'a State, island: &'a Island) -> impl Iterator<Item = BodyId> + 'a {
+fn parts<'a>(
+    model: &'a Model,
+    state: &'a State,
+    island: &'a Island,
+) -> impl Iterator<Item = BodyId> + Clone + 'a {
     island.bodies.iter().copied().filter(|&id| island.is_loose() || !state.is_jointed(model, id))
 }
 
@@ -92,25 +78,13 @@ fn is_heap(model: &Model, state: &State, island: &Island) -> bool {
     is_block || parts(model, state, island).any(starts_one)
 }
 
-fn plan_heap(model: &Model, state: &State, island: &Island) -> Option<Plan> {
-    let (mut lightest, mut heaviest, mut smallest) = (f64::INFINITY, 0.0f64, f64::INFINITY);
-    for body in parts(model, state, island).map(|id| state.body(id)) {
-        (lightest, heaviest) = (lightest.min(body.mass), heaviest.max(body.mass));
-        smallest = smallest.min(model.form(body.form).size);
-    }
+fn needs_exactness(model: &Model, state: &State, island: &Island) -> bool {
     let is_soft = |&pair: &u32| {
         let pair = &state.pairs[pair as usize];
         [pair.a, pair.b].iter().any(|&id| model.form(state.body(id).form).is_soft)
     };
-    let is_uneven = heaviest > MOST_UNEVEN * lightest && island.bodies.len() <= MOST_EXACT;
-    if is_uneven || (model.has_soft_forms && island.pairs.iter().any(is_soft)) {
-        return None;
-    }
-    let is_large = island.bodies.len() >= model.settings.heap_size;
-    let spin = if is_large { Spin::of(state, parts(model, state, island)) } else { Spin::default() };
-    let pull = state.gravity.length().max(9.81).max(spin.inward);
-    let weight = pull * (0.25 * heaviest / lightest).clamp(1.0, 100.0);
-    let longest = (PACE * (smallest / weight).sqrt()).min(2.5 * model.settings.max_substep);
-    let longest = longest.min(MOST_TURN / spin.rate.length());
-    Some(Plan { substeps: pieces((model.settings.step / longest).min(1e5)), spin: spin.rate })
+    let masses = || parts(model, state, island).map(|id| state.body(id).mass);
+    let is_uneven = || masses().fold(0.0, f64::max) > MOST_UNEVEN * masses().fold(f64::INFINITY, f64::min);
+    (island.bodies.len() <= MOST_EXACT && is_uneven())
+        || (model.has_soft_forms && island.pairs.iter().any(is_soft))
 }

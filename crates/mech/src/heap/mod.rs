@@ -12,6 +12,8 @@ mod chains;
 mod choice;
 mod cut;
 mod lanes;
+mod load;
+mod plan;
 mod region;
 mod reuse;
 mod round;
@@ -19,15 +21,16 @@ mod spin;
 
 use batch::Spring;
 pub(crate) use chains::Chains;
-pub(crate) use choice::{Plan, note_jam, plan};
+pub(crate) use choice::{note_jam, plan};
 use cut::Cut;
+pub(crate) use plan::Plan;
 use region::Region;
+pub(crate) use reuse::HEAP_REUSE;
 pub(crate) use round::Round;
-use spin::Spin;
 
 use crate::BodyId;
 use crate::algebra::{Quat, Spatial, rotation};
-use crate::collide::{HEAP_REUSE, Narrow, Outlook};
+use crate::collide::{Narrow, Outlook};
 use crate::dynamics::Substep;
 use crate::model::Model;
 use crate::state::State;
@@ -68,7 +71,7 @@ impl Heap {
         self.divide(state, heap);
         let mut done = 0;
         while done < plan.substeps {
-            let round = Round::next(model.settings.step, plan.substeps, done, u32::MAX, plan.spin);
+            let round = Round::next(&plan, model.settings.step, done, u32::MAX);
             self.look(model, state, heap, &round, crew);
             self.advance_round(model, state, &round, crew, None);
             done += round.substeps;
@@ -170,6 +173,9 @@ fn solve(regions: &mut [Region], cut: &Cut, round: &Round, crew: Crew, mut stir:
         });
         cut.with_speeds(seams, regions, |seams| seams.relax(spring, elapsed));
     }
-    regions.iter_mut().for_each(Region::bounce);
+    crew.each(regions, |region| {
+        region.sum_impulses();
+        region.bounce();
+    });
     cut.with_speeds(seams, regions, Region::bounce);
 }

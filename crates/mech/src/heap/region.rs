@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, Ease, Gathered, Source, Spring};
 use super::lanes::{LANES, Six};
+use super::load::remembered;
 use super::round::Round;
 use crate::BodyId;
 use crate::algebra::{Mat3, Spatial, Vec3, drifted, into_axes};
@@ -31,10 +32,14 @@ pub(super) struct Region {
     moves: Vec<Six>,
     unhindered: Vec<Six>,
     eases: Vec<Ease>,
+    /// The sum of its normal impulses in the last substep.
+    pressed: Vec<f32>,
     /// The colours of the contacts that each body has so far.
     used: Vec<u32>,
     /// Manifolds, by colour and by how many points they have.
     colours: Vec<[Vec<Source>; 4]>,
+    /// Those of one colour.
+    sources: Vec<Source>,
     batches: Vec<Batch>,
 }
 
@@ -100,12 +105,11 @@ impl Region {
         let mut gathered = Gathered::default();
         for (colour, by_count) in self.colours.iter().enumerate() {
             let width = if colour == COLOURS { 1 } else { LANES };
-            let mut manifolds = by_count.iter().flatten().peekable();
-            while let Some(&source) = manifolds.next() {
-                gathered.add(model, state, &self.eases, source);
-                if gathered.len() == width || manifolds.peek().is_none() {
-                    self.batches.push(gathered.take_batch(&self.speeds, h));
-                }
+            self.sources.clear();
+            by_count.iter().for_each(|sources| self.sources.extend(sources));
+            for sources in self.sources.chunks(width) {
+                gathered.fill(model, state, &self.eases, sources);
+                self.batches.push(gathered.take_batch(&self.speeds, h));
             }
         }
     }
@@ -151,6 +155,12 @@ impl Region {
         }
     }
 
+    pub fn sum_impulses(&mut self) {
+        self.pressed.clear();
+        self.pressed.resize(self.speeds.len(), 0.0);
+        self.batches.iter().for_each(|batch| batch.press(&mut self.pressed));
+    }
+
     pub fn bounce(&mut self) {
         self.batches.iter_mut().for_each(|batch| batch.bounce(&mut self.speeds));
     }
@@ -189,6 +199,11 @@ impl Region {
             let (new, moved) =
                 (in_world(end, self.motion(slot)), in_world(mean, self.unwhitened(slot, self.moves[slot])));
             let form = model.form(body.form);
+            body.heap_load = remembered(
+                body.heap_load,
+                f64::from(self.pressed[slot]) / (round.substep() * body.mass * form.size),
+                length,
+            );
             body.swept += form.sweep_speed(&body.pose, &moved);
             body.acceleration = (new - body.motion) * (1.0 / length);
             (body.pose, body.motion, body.is_calm) = (drifted(&body.pose, moved, 1.0), new, false);

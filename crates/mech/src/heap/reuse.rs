@@ -1,10 +1,12 @@
 //! Most neighbours in a heap hardly move against each other, so their manifolds serve for many steps.
 
 use crate::algebra::{Mat3, Quat};
-use crate::collide::{HEAP_REUSE, SLOP, pose_at};
+use crate::collide::{SLOP, pose_at};
 use crate::model::Model;
 use crate::state::{Body, Pair};
 
+/// In slops: how far the bodies of a heap may shift before their manifold is made anew.
+pub(crate) const HEAP_REUSE: f64 = 60.0;
 /// In radians. A smaller turn, as of parts that all but rest, is left for later.
 const LEAST_TURN: f64 = 1e-5;
 

@@ -1,9 +1,11 @@
 //! The substeps between two looks at the shapes.
 
+use super::Plan;
 use super::spin::outer;
 use crate::algebra::{Mat3, Vec3, rotation};
 
-const MOST_SUBSTEPS: u32 = 4;
+/// Under a great load they are shorter, and so many more.
+const USUAL_SUBSTEPS: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Round {
@@ -16,11 +18,12 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// After `done` of the `count` substeps of a step, with no more than `most` of them.
-    pub fn next(step: f64, count: u32, done: u32, most: u32, spin: Vec3) -> Round {
-        let (left, h) = (count - done, step / f64::from(count));
-        let substeps = left.div_ceil(left.div_ceil(most.min(MOST_SUBSTEPS)));
-        Round { elapsed: f64::from(done) * h, length: f64::from(substeps) * h, substeps, spin }
+    /// After `done` of the substeps of a `step`, with no more than `most` of them.
+    pub fn next(plan: &Plan, step: f64, done: u32, most: u32) -> Round {
+        let (left, h) = (plan.substeps - done, step / f64::from(plan.substeps));
+        let rounds = plan.fewest.div_ceil(USUAL_SUBSTEPS);
+        let substeps = left.div_ceil(left.div_ceil(most.min(plan.substeps.div_ceil(rounds))));
+        Round { elapsed: f64::from(done) * h, length: f64::from(substeps) * h, substeps, spin: plan.spin }
     }
 
     #[inline]

@@ -13,8 +13,8 @@ const COHERENCE: f64 = 0.5;
 const SLOWEST: f64 = 1e-3;
 
 /// How some parts turn together.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Spin {
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Spin {
     /// `Ω`, which is zero unless they do.
     pub rate: Vec3,
     /// The acceleration that keeps a typical one on its circle.
@@ -23,7 +23,7 @@ pub(crate) struct Spin {
 
 impl Spin {
     /// The spin of a rigid body with their angular momentum.
-    pub(super) fn of(state: &State, parts: impl Iterator<Item = BodyId>) -> Spin {
+    pub fn of(state: &State, parts: impl Iterator<Item = BodyId>) -> Spin {
         let mut parts = parts.map(|id| state.body(id)).peekable();
         let Some(first) = parts.peek() else { return Spin::default() };
         let (origin, carried) = (first.pose.translation, first.motion.linear);

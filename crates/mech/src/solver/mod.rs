@@ -15,6 +15,8 @@ mod interior;
 mod skyline;
 mod stirred;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 

@@ -15,9 +15,13 @@ const ROUNDS: usize = 3;
 
 impl Solver {
     pub(super) fn solve_stirred(&mut self, problem: &mut Problem, care: Care) -> Outcome {
-        let tolerance = COARSE * (care.tolerance + RELATIVE_TOLERANCE * problem.warm_start());
+        problem.warm_start();
+        // Not by the other rows: a drive that has stalled asks for its whole speed for ever.
+        let blow = problem.contacts.iter().map(|contact| contact.target[0]).fold(0.0, f64::max);
+        let tolerance = COARSE * (care.tolerance + RELATIVE_TOLERANCE * blow);
         // A few more sweeps mostly meet this tolerance, and seldom the usual one.
-        let coarse = match problem.sweep_to(tolerance, care.sweeps, true) {
+        let coarse = match (0..care.sweeps.div_ceil(2)).any(|_| problem.sweep_by_body(tolerance) <= tolerance)
+        {
             true => Outcome::Swept,
             false => {
                 self.solve_hard(problem, Goal { aim: tolerance, tolerance, rounds: ROUNDS }, care.sweeps)

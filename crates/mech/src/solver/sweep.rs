@@ -1,6 +1,10 @@
 //! Projected Gauss-Seidel: each row in turn is solved as if the others stood still.
 
-use super::{Contact, Problem, push, speeds};
+use std::ops::Range;
+
+use super::{Contact, Problem, dot, push, speeds};
+
+const MOST_FOR_A_BODY: u32 = 6;
 
 impl Problem {
     /// One pass over all rows but those of contacts. Returns the largest speed that it had to correct.
@@ -37,17 +41,43 @@ impl Problem {
 
     /// One pass over all rows.
     pub(super) fn sweep(&mut self) -> f64 {
-        let mut residual = self.sweep_rows();
-        for contact in &mut self.contacts {
+        self.sweep_rows().max(self.sweep_contacts(0..self.contacts.len()))
+    }
+
+    /// The same, but each body's contacts are swept until they are within `aim`, before the next body's. Where few
+    /// of many bodies are slow to settle, that spares the others.
+    pub(super) fn sweep_by_body(&mut self, aim: f64) -> f64 {
+        let (mut residual, mut start) = (self.sweep_rows(), 0);
+        while start < self.contacts.len() {
+            let body = |contact: &Contact| self.contact_terms[contact.terms.start].block;
+            let rest = &self.contacts[start..];
+            let end = start + rest.iter().take_while(|contact| body(contact) == body(&rest[0])).count();
+            for _ in 0..MOST_FOR_A_BODY {
+                let own = self.sweep_contacts(start..end);
+                residual = residual.max(own);
+                if own <= aim {
+                    break;
+                }
+            }
+            start = end;
+        }
+        residual
+    }
+
+    #[inline]
+    fn sweep_contacts(&mut self, contacts: Range<usize>) -> f64 {
+        let mut residual = 0.0f64;
+        for contact in &mut self.contacts[contacts] {
             let terms = &self.contact_terms[contact.terms.clone()];
+            let along_normal = || terms.iter().map(|term| dot(&term.j[0], &self.w[term.block])).sum::<f64>();
+            if contact.impulse == [0.0; 3] && along_normal() >= contact.target[0] {
+                continue;
+            }
             let (speed, old) = (speeds(terms, &self.w), contact.impulse);
             let stiffness = contact.normal + contact.give;
             let normal = (old[0]
                 + (contact.target[0] - contact.give * old[0] - speed[0]) * (1.0 / stiffness))
                 .max(0.0);
-            if normal == 0.0 && old == [0.0; 3] {
-                continue;
-            }
             let slip = |k: usize| {
                 speed[k] + contact.cross[k - 1] * (normal - old[0]) + contact.shear_give * old[k]
                     - contact.target[k]

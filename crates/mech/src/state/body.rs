@@ -34,6 +34,8 @@ pub struct Body {
     pub(crate) is_calm: bool,
     /// Whether it has tumbled among others since it was last alone.
     pub(crate) is_heaped: bool,
+    /// In a heap: the sum of the normal forces on it of late, over its mass and its size.
+    pub(crate) heap_load: f32,
     /// How far turning has moved its surface, all told.
     pub(crate) swept: f64,
     /// How far from its present course it may get in this step.
@@ -76,6 +78,7 @@ impl Body {
             is_listed: false,
             is_calm: false,
             is_heaped: false,
+            heap_load: 0.0,
             swept: 0.0,
             reach: 0.0,
             shock: 0.0,

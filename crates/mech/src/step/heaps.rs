@@ -25,7 +25,8 @@ impl Heaps {
         if self.plans.is_empty() {
             return;
         }
-        self.plans.sort_unstable_by_key(|(plan, index)| (plan.is_turning(), plan.substeps, *index));
+        self.plans
+            .sort_unstable_by_key(|(plan, index)| (plan.is_turning(), plan.substeps, plan.fewest, *index));
         for alike in self.plans.chunk_by(|a, b| a.0 == b.0) {
             self.chosen.clear();
             alike.iter().for_each(|&(_, index)| self.islands.append_to(index, &mut self.chosen));

@@ -13,8 +13,8 @@ use crate::heap::{Chains, Parts, Plan, Round};
 use crate::model::Model;
 use crate::state::State;
 
-/// The share of its size by which a wedged part may move before the chains of force are looked at again.
-const STRIDE: f64 = 0.1;
+/// What a heap could bear only with substeps this many times shorter is quicker to solve exactly.
+const MOST_DIVIDED: f64 = 2.0;
 
 /// An island that is a heap with joints in it, split between the two solvers.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Stir {
     heap: Island,
     exact: Exact,
     chains: Chains,
+    /// For each body. One whose joint breaks stays in the mechanism until the step ends.
+    is_jointed: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -33,6 +35,8 @@ struct Exact {
     shared: Vec<u32>,
     /// The loose parts in those pairs, and what the exact solver did to each in the last substep.
     touched: Vec<(BodyId, Spatial)>,
+    /// The last of those are in chains of force, from this one on.
+    first_wedged: usize,
 }
 
 /// The exact solver's side, which the heap calls on.
@@ -53,15 +57,17 @@ impl Stir {
     ) {
         self.split_bodies(model, state, island);
         let (step, mechanism) = (model.settings.step, &self.exact.mechanism);
-        let count = plan.substeps.max(pace::pieces(step / pace::longest_substep(model, state, mechanism)));
+        let plan = plan.at_least(pace::pieces(step / pace::longest_substep(model, state, mechanism)));
         mechanism.bodies.iter().for_each(|id| state.bodies[id.index()].is_calm = false);
         work.enter(model, state, mechanism);
-        let (mut heap, h, mut done) = (std::mem::take(&mut work.heap), step / f64::from(count), 0);
-        while done < count {
-            self.chains.find(model, state, &self.exact.mechanism.bodies, h);
-            let round = Round::next(step, count, done, self.most_substeps(model, state, h), plan.spin);
+        let (mut heap, h, mut done) = (std::mem::take(&mut work.heap), step / f64::from(plan.substeps), 0);
+        let stiffest = h.max(step / (MOST_DIVIDED * f64::from(plan.fewest)));
+        while done < plan.substeps {
+            self.chains.find(model, state, &self.exact.mechanism.bodies, &island.pairs, stiffest);
+            let round =
+                Round::next(&plan, step, done, ((self.chains.lifetime(model, state) / h) as u32).max(1));
             heap.look(model, state, island, &round, crew);
-            self.split_pairs(model, state, island);
+            self.split_pairs(state, island);
             work.number_blocks(model, &self.exact.mechanism, self.exact.touched.len());
             heap.divide(state, &self.heap);
             heap.advance_round(model, state, &round, crew, Some(Stirring { exact: &mut self.exact, work }));
@@ -71,20 +77,6 @@ impl Stir {
         sleep::consider(model, state, island);
     }
 
-    /// A chain grows by one link in a round, and the part at its end sinks into the next until then.
-    fn most_substeps(&self, model: &Model, state: &State, h: f64) -> u32 {
-        let rate = |id: BodyId| {
-            let form = model.form(state.body(id).form);
-            let others = state.pairs_of(id).filter(|pair| pair.manifolds.iter().any(|it| it.is_loaded()));
-            let closing = others.map(|pair| {
-                let (a, b) = (state.body(pair.a), state.body(pair.b));
-                (a.motion.linear - b.motion.at(pair.seen.0)).length()
-            });
-            closing.fold(0.0, f64::max) / (STRIDE * form.size)
-        };
-        ((1.0 / (h * self.chains.parts.iter().map(|&id| rate(id)).fold(0.0, f64::max))) as u32).max(1)
-    }
-
     fn split_bodies(&mut self, model: &Model, state: &State, island: &Island) {
         let mechanism = &mut self.exact.mechanism;
         self.heap.clear();
@@ -92,33 +84,37 @@ impl Stir {
         mechanism.joints.extend(&island.joints);
         mechanism.couplings.extend(&island.couplings);
         mechanism.ties.extend(&island.ties);
+        self.is_jointed.clear();
+        self.is_jointed.resize(state.bodies.len(), false);
         for &id in &island.bodies {
-            if state.is_jointed(model, id) { &mut *mechanism } else { &mut self.heap }.bodies.push(id);
+            self.is_jointed[id.index()] = state.is_jointed(model, id);
+            if self.is_jointed[id.index()] { &mut *mechanism } else { &mut self.heap }.bodies.push(id);
         }
     }
 
-    fn split_pairs(&mut self, model: &Model, state: &State, island: &Island) {
-        let Exact { mechanism, own, shared, touched } = &mut self.exact;
+    fn split_pairs(&mut self, state: &State, island: &Island) {
+        let Exact { mechanism, own, shared, touched, first_wedged } = &mut self.exact;
         [&mut self.heap.pairs, &mut mechanism.pairs, &mut own.pairs, shared].into_iter().for_each(Vec::clear);
         touched.clear();
-        let is_part = |id: BodyId| state.body(id).is_dynamic() && !state.is_jointed(model, id);
+        let is_mechanism = |id: BodyId| self.is_jointed[id.index()];
+        let is_part = |id: BodyId| state.body(id).is_dynamic() && !is_mechanism(id);
         for &index in &island.pairs {
             let ends = [state.pairs[index as usize].a, state.pairs[index as usize].b];
-            let is_mechanism = |id: BodyId| state.body(id).is_dynamic() && state.is_jointed(model, id);
-            let is_link =
-                ends.iter().any(|&id| self.chains.has(id)) && self.chains.pairs.binary_search(&index).is_ok();
+            let is_link = ends.iter().any(|&id| self.chains.reach(id))
+                && self.chains.pairs.binary_search(&index).is_ok();
             if !is_link && !ends.into_iter().any(is_mechanism) {
                 self.heap.pairs.push(index);
                 continue;
             }
             mechanism.pairs.push(index);
             if ends.into_iter().any(is_part) { &mut *shared } else { &mut own.pairs }.push(index);
-            let leaves = ends.into_iter().filter(|&id| is_part(id) && !self.chains.has(id));
+            let leaves = ends.into_iter().filter(|&id| is_part(id) && !self.chains.reach(id));
             touched.extend(leaves.map(|id| (id, Spatial::ZERO)));
         }
         // In this order, with the mechanism last, the solver's matrix is an arrow with a narrow shaft.
         touched.sort_unstable_by_key(|part| part.0);
         touched.dedup_by_key(|part| part.0);
+        *first_wedged = touched.len();
         touched.extend(self.chains.parts.iter().rev().map(|&id| (id, Spatial::ZERO)));
     }
 }
@@ -126,7 +122,7 @@ impl Stir {
 impl Stirring<'_> {
     /// Adds the last forces of the exact solver to the heap's first guess for a round of substeps of `h`.
     pub fn start_round(&mut self, model: &Model, state: &State, mut parts: Parts, h: f64) {
-        let (Exact { shared, touched, .. }, movers) = (&mut *self.exact, &mut self.work.movers);
+        let (Exact { shared, touched, first_wedged, .. }, movers) = (&mut *self.exact, &mut self.work.movers);
         for (block, (id, _)) in (0..).zip(&*touched) {
             let (body, mover) = (state.body(*id), &mut movers[id.index()]);
             free::prepare(body, model.form(body.form), state.gravity, h, mover);
@@ -139,8 +135,16 @@ impl Stirring<'_> {
                 }
             }
         }
-        for (id, impulse) in touched {
+        for (place, (id, impulse)) in touched.iter_mut().enumerate() {
             *impulse = movers[id.index()].impulse;
+            // What is left of great forces whose points have moved is no guess at all. Such a part keeps its motion.
+            if place >= *first_wedged {
+                let body = state.body(*id);
+                let lost = body.motion - parts.push(*id, Spatial::ZERO);
+                let angular =
+                    body.pose.rotation * (body.moments * body.pose.inverse_transform_vector(lost.angular));
+                *impulse = Spatial { angular, linear: lost.linear * body.mass };
+            }
             parts.push(*id, *impulse);
         }
     }
@@ -154,7 +158,7 @@ impl Stirring<'_> {
         substep: &Substep,
         turn: Option<Quat>,
     ) {
-        let (Exact { mechanism, own, shared, touched }, work) = (&mut *self.exact, &mut *self.work);
+        let (Exact { mechanism, own, shared, touched, .. }, work) = (&mut *self.exact, &mut *self.work);
         for &(id, impulse) in &*touched {
             let mover = &mut work.movers[id.index()];
             (mover.free, mover.impulse) = (parts.push(id, -impulse), Spatial::ZERO);

@@ -26,8 +26,9 @@ fn deepest_overlap(world: &World) -> f64 {
             walls.chain([contact.normal1]).map(across).fold(-contact.dist, f64::min)
         })
     };
-    let moving = pieces.iter().enumerate().filter(|(_, (body, _))| body.is_dynamic());
-    moving.flat_map(|(index, &a)| pieces[index + 1..].iter().map(move |&b| depth(a, b))).fold(0.0, f64::max)
+    let pairs =
+        pieces.iter().enumerate().flat_map(|(index, &a)| pieces[index + 1..].iter().map(move |&b| (a, b)));
+    pairs.filter(|(a, b)| a.0.is_dynamic() || b.0.is_dynamic()).map(|(a, b)| depth(a, b)).fold(0.0, f64::max)
 }
 
 fn joint_kind() -> impl Strategy<Value = JointKind> {
@@ -108,4 +109,40 @@ proptest! {
         prop_assert!(world.energy() < 0.3 * start, "{} of {start}", world.energy());
         prop_assert!(deepest_overlap(&world) < 2e-3, "{}", deepest_overlap(&world));
     }
+
+    #[test]
+    fn a_strong_paddle_stalls_or_clears_its_way_but_sinks_into_no_part(parts in prop::collection::vec(part(), 40)) {
+        let mut builder = pit(&parts, 0.01);
+        let (blade, at) = (Collider::new(Shape::Box { half: Vec3::new(0.3, 0.04, 0.02) }), Vec3::Y * 0.045);
+        let paddle = builder.add_body(FormDef::new(BodyKind::Dynamic, blade, 5.0), Pose::from_translation(at), Spatial::ZERO);
+        let hinge = builder.add_joint(JointDef::new(JointKind::Hinge { axis: Vec3::Y }, paddle, None, at));
+        let mut world = World::new(builder);
+        world.run(1.2);
+        // 17 kN at its tip, against parts of a few kilograms.
+        world.state.set_drive(&world.model, hinge, Drive { target: Target::Speed(Path::constant(2.0)), max_effort: Some(5e3) });
+        for _ in 0..20 {
+            world.run(0.05);
+            prop_assert!(deepest_overlap(&world) < 6e-3, "{}", deepest_overlap(&world));
+        }
+        prop_assert_eq!(world.state.counts.unconverged, 0);
+    }
+}
+
+#[test]
+fn a_tonne_on_a_heap_of_light_parts_presses_none_into_another() {
+    let mut builder = pit(&[], 0.01);
+    let mut add = |half: Vec3, mass: f64, at: Vec3, turn: Vec3| {
+        let form = FormDef::new(BodyKind::Dynamic, Collider::new(Shape::Box { half }), mass);
+        builder.add_body(form, Pose::from_parts(at, rotation(turn)), Spatial::ZERO)
+    };
+    for index in 0..245 {
+        let cell = Vec3::from_array([index % 7 - 3, index / 49 + 1, index / 7 % 7 - 3].map(f64::from));
+        add(Vec3::new(0.04, 0.02, 0.03), 0.1, cell * 0.11, Vec3::new(index.into(), 1.0, 2.0));
+    }
+    let lid = add(Vec3::new(0.38, 0.05, 0.38), 1000.0, Vec3::Y * 0.7, Vec3::ZERO);
+    let mut world = World::new(builder);
+    world.run(1.2);
+    assert!(deepest_overlap(&world) < 4e-3, "{}", deepest_overlap(&world));
+    // The parts fill at least their own volume of the pit.
+    assert!(world.state.body(lid).pose.translation.y - 0.05 > 245.0 * 0.08 * 0.04 * 0.06 / 0.64);
 }

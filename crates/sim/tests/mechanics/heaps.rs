@@ -173,3 +173,37 @@ drives: [{{id: press, joint: rail, speed: {{table: [[0.8, 0], [0.81, 0.3]]}}, ma
         });
     }
 }
+
+#[test]
+fn a_sprung_scale_under_a_heap_sinks_m_g_over_k_and_its_joint_reads_m_g() {
+    let scale = "constraints: [{id: rail, type: slider, body: pan, axis: [0, 1, 0], spring: {stiffness: 2000, damping: 200}},
+  {id: cell, type: fixed, body: tub, body2: pan, anchor: [0, 0, 0]}]";
+    let pan = "{id: pan, half: [0.1, 0.01, 0.1], pos: [0, -0.1, 0], mass: 1}";
+    at_both_steps(&tumbling_onto("mass: 0.5", pan, scale), |sim| {
+        near("a scale under a heap, m", sim.until("3s").get("rail.position"), -7.5 * G / 2000.0, 1e-5);
+        near("its load cell, N", sim.get("cell.force"), 6.5 * G, 0.05);
+        assert_eq!(sim.get("physics.unconverged"), 0.0);
+    });
+}
+
+#[test]
+fn a_drive_keeps_its_speed_while_parts_rain_on_its_tub() {
+    let driven = "constraints: [{id: axle, type: hinge, body: tub, anchor: [0, 0, 0], axis: [0, 1, 0]}]
+drives: [{id: motor, joint: axle, speed: 2, max_effort: 1000}]";
+    at_both_steps(&tumbling_into_a_tub("mass: 0.2", driven), |sim| {
+        let speeds = samples(sim.until("300ms"), "axle.velocity", 0.5);
+        near("waver of a drive in a heap, rad/s", spread(&speeds), 0.0, 1e-5);
+    });
+}
+
+#[test]
+fn a_paddle_that_jams_in_a_heap_shears_its_pin() {
+    let paddle = "{id: paddle, half: [0.17, 0.015, 0.01], pos: [0, 0.02, 0], mass: 0.5}";
+    let driven = "constraints: [{id: pin, type: hinge, body: paddle, axis: [0, 1, 0], break_force: 2000}]
+drives: [{id: motor, joint: pin, speed: {table: [[0.8, 0], [0.9, 6]]}, max_effort: 5000}]";
+    at_both_steps(&tumbling_onto("kind: static", paddle, driven), |sim| {
+        assert_eq!(sim.until("800ms").get("pin.broken"), 0.0);
+        assert_eq!(sim.until("3s").get("pin.broken"), 1.0);
+        (0..60).for_each(|i| assert!(sim.get(&format!("part{i}.x")).abs() < 0.2));
+    });
+}
