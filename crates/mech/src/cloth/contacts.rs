@@ -27,7 +27,7 @@ pub struct Contact<const N: usize> {
     pub slots: [u32; N],
     pub shares: [f64; N],
     pub mover: u32,
-    part: u32,
+    pub part: u32,
     pub normal: Vec3,
     /// From the body's centre of mass.
     pub arm: Vec3,
@@ -207,17 +207,17 @@ impl Contacts {
     pub fn solve(
         &mut self,
         cloth: &Cloth,
-        position: &mut Field,
-        previous: &mut Field,
+        [position, previous]: [&mut Field; 2],
         movers: &mut [Mover],
         h: f64,
+        may_squeeze: bool,
         mut note: impl FnMut(u32, f64),
     ) {
-        for contact in &self.cells {
+        for contact in self.cells.iter().filter(|contact| may_squeeze || contact.backing.is_none()) {
             let squeeze = self.backings.at(contact, || contact.mean(position), movers);
             note(contact.part, contact.solve(cloth, position, previous, movers, squeeze, h));
         }
-        for contact in &self.points {
+        for contact in self.points.iter().filter(|contact| may_squeeze || contact.backing.is_none()) {
             let squeeze = self.backings.at(contact, || contact.mean(position), movers);
             note(contact.part, contact.solve(cloth, position, previous, movers, squeeze, h));
         }
@@ -281,10 +281,18 @@ impl<const N: usize> Contact<N> {
         movers[self.mover as usize].push(self.arm, push);
     }
 
+    /// Undoes as much of a `slip` as a push of `most` can.
+    pub fn drag(&self, cloth: &Cloth, position: &mut Field, mover: &mut Mover, slip: Vec3, most: f64) {
+        let mobility = self.own_mobility + mover.mobility(self.arm, slip.normalize_or_zero());
+        let push = (slip / mobility.max(1e-12)).clamp_length_max(most);
+        self.spread(cloth, position, -push);
+        mover.push(self.arm, push);
+    }
+
     /// How far the cloth, which is now at `point`, has moved over the body in this substep.
     #[inline(always)]
     pub fn slip(&self, point: Vec3, previous: &Field, mover: &Mover, h: f64) -> Vec3 {
-        point - self.mean(previous) - (mover.stride + mover.running * h).at(self.arm)
+        point - self.mean(previous) - mover.slid(self.arm, h)
     }
 
     #[inline(always)]

@@ -29,6 +29,7 @@ use parry3d_f64::bounding_volume::BoundingVolume;
 use self::groups::Groups;
 pub use self::holds::Gripper;
 use self::layers::Group;
+pub use self::layers::MOST_PAIRS;
 pub use self::model::{Cloth, ClothDef};
 use self::movers::Movers;
 use self::run::{Buffers, Run};
@@ -43,9 +44,14 @@ const FASTEST_PIN: f64 = 25.0;
 const BURDEN_MEMORY: f64 = 0.3;
 const SETTLING_SWEEPS: usize = 200;
 
-/// A point of the cloth with this index is no longer a finite number.
+/// What stops a step, with the index of the cloth.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NotFinite(pub usize);
+pub enum Failure {
+    /// A point is no longer a finite number.
+    NotFinite(usize),
+    /// Its group has more than [`MOST_PAIRS`] pairs of points, threads and cells near each other.
+    Crowded(usize),
+}
 
 /// Buffers for all the cloths of a world.
 #[derive(Default)]
@@ -96,15 +102,12 @@ pub fn step(
     grippers: &[Gripper],
     model: &Model,
     world: &mut State,
-) -> Result<(), NotFinite> {
+) -> Result<(), Failure> {
     let Scratch { groups, movers, buffers, layers, responder, .. } = scratch;
     for members in groups.iter() {
         let (group, movers) = (Group { cloths, company: &groups.company, members }, &mut movers[members[0]]);
         movers.follow(responder, model, world);
-        Run { group, states, buffers, layers, movers: &mut movers.list, grippers, model, world }.step();
-        if let Some(&index) = members.iter().find(|&&index| !measure::is_finite(&states[index].position)) {
-            return Err(NotFinite(index));
-        }
+        Run { group, states, buffers, layers, movers: &mut movers.list, grippers, model, world }.step()?;
         movers.hand_back(members, states, buffers, responder, model, world);
         group.loads(states, |index, force| buffers[index].borne += force);
         for &index in members {

@@ -14,6 +14,8 @@ const SPRING_SHARE: f64 = 0.5;
 /// As a share of the spacing, and in metres at most.
 const LEEWAY: f64 = 0.2;
 const MOST_LEEWAY: f64 = 0.02;
+/// In spacings, for a sheet and a rope. The pairs that a layer is near grow with the square of this.
+const THICKEST_LAYER: [f64; 2] = [2.0, 16.0];
 
 /// A sheet, or a rope if it has one point along `j`. Sizes are positive and points lie inside it.
 ///
@@ -121,7 +123,8 @@ pub struct Cloth {
     pub(super) longest_substep: f64,
     /// Between its nearest two points when it lies flat.
     pub(super) spacing: f64,
-    /// How much further than its thickness it looks for other layers.
+    /// Its thickness against other layers, and how much further than that it looks for them.
+    pub(super) layer: f64,
     pub(super) leeway: f64,
 }
 
@@ -149,6 +152,7 @@ impl Cloth {
         let spacing = families[0].length.min(families[usize::from(!grid.is_rope())].length);
         Cloth {
             spacing,
+            layer: def.thickness.min(THICKEST_LAYER[usize::from(grid.is_rope())] * spacing),
             leeway: (LEEWAY * spacing).min(MOST_LEEWAY),
             inverse_mass: masses.iter().map(|&mass| if mass > 0.0 { 1.0 / mass } else { 0.0 }).collect(),
             tethers: Tethers::new(&def, &grid, [families[0].length, families[1].length]),

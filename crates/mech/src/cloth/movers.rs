@@ -25,9 +25,9 @@ pub struct Mover {
     radius: f64,
     /// How it has moved since then, and how much of that was in this substep.
     pub moved: Spatial,
-    pub stride: Spatial,
+    stride: Spatial,
     /// How its surface runs, about the centre of mass.
-    pub running: Spatial,
+    running: Spatial,
     pub response: Option<Response>,
     /// If the cloth presses it onto something fixed, it does not give way into that.
     seat: Seat,
@@ -71,6 +71,12 @@ impl Mover {
     /// Of two bodies that squeeze a cloth, the firmer backs it: one that does not give way, or else the larger.
     pub fn firmness(&self) -> impl Ord + use<> {
         (self.response.is_none(), self.radius.to_bits(), self.body)
+    }
+
+    /// How far its surface at `arm` has gone in this substep.
+    #[inline(always)]
+    pub fn slid(&self, arm: Vec3, h: f64) -> Vec3 {
+        (self.stride + self.running * h).at(arm)
     }
 
     /// Of its fastest point.
@@ -141,16 +147,12 @@ pub fn find_near(
             around.intersects(region)
                 && form.bounds_at(&body.pose).loosened(travel.max(0.0)).intersects(region)
         };
-        if load_on(state, id).is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
+        if state.load_on(id).is_some() || is_near() || state.holds.iter().any(|hold| hold.body == id) {
             near.push(id);
             furthest = furthest.max(travel);
         }
     }
     furthest
-}
-
-fn load_on(state: &ClothState, body: BodyId) -> Option<Spatial> {
-    state.loads.binary_search_by_key(&body, |load| load.0).ok().map(|at| state.loads[at].1)
 }
 
 /// Those of a group of cloths.
@@ -178,7 +180,7 @@ impl Movers {
         self.list.clear();
         for (id, body) in self.ids.iter().map(|&id| (id, world.body(id))) {
             let loads =
-                members.iter().filter_map(|&index| load_on(&states[index], id).filter(|_| body.is_dynamic()));
+                members.iter().filter_map(|&index| states[index].load_on(id).filter(|_| body.is_dynamic()));
             self.list.push(Mover {
                 body: id,
                 pose: body.pose,

@@ -9,7 +9,7 @@ use super::layers::{self, Group};
 use super::movers::Mover;
 use super::state::Touched;
 use super::threads::{self, Sweep};
-use super::{Cloth, ClothState, LONGEST_SLICE, forces, squeeze, tethers};
+use super::{Cloth, ClothState, Failure, LONGEST_SLICE, forces, squeeze, tethers};
 use crate::algebra::{Spatial, Vec3};
 use crate::{Model, State};
 
@@ -54,7 +54,7 @@ struct Member<'a> {
 }
 
 impl Run<'_> {
-    pub fn step(&mut self) {
+    pub fn step(&mut self) -> Result<(), Failure> {
         self.each(|member| {
             member.state.touches.clear();
             member.buffers.given.clear();
@@ -62,7 +62,8 @@ impl Run<'_> {
         });
         let dt = self.model.settings.step;
         let slices = (dt / LONGEST_SLICE - 1e-9).ceil().max(1.0);
-        (0..slices as u64).for_each(|index| self.slice(dt / slices, slices - index as f64));
+        (0..slices as u64).try_for_each(|index| self.slice(dt / slices, slices - index as f64))?;
+        self.group.check(self.states)
     }
 
     #[inline]
@@ -74,7 +75,7 @@ impl Run<'_> {
     }
 
     /// `left` counts the slices to the end of the step, this one included.
-    fn slice(&mut self, slice: f64, left: f64) {
+    fn slice(&mut self, slice: f64, left: f64) -> Result<(), Failure> {
         let Run { group, grippers, model, world, .. } = *self;
         let (gravity, mut longest, mut slots) = (world.gravity(), slice, 0);
         self.each(|Member { cloth, state, .. }| {
@@ -87,7 +88,7 @@ impl Run<'_> {
             (self.movers.iter().map(Mover::speed).fold(0.0, f64::max), -gravity.normalize_or(Vec3::NEG_Y));
         // Layers learn their order before they are lifted out of the floor, which may change it.
         if !self.states[group.members[0]].has_started {
-            group.find(self.states, self.layers, slice, blow, up);
+            group.find(self.states, self.layers, slice, blow, up)?;
         }
         self.each(|member| {
             member.meet_bodies(model, world, grippers, slice);
@@ -97,7 +98,7 @@ impl Run<'_> {
         let (between_looks, mut are_layered) = ((substeps / looks).ceil(), false);
         for index in 0..substeps as u64 {
             if index.is_multiple_of(between_looks as u64) {
-                are_layered = group.find(self.states, self.layers, between_looks * h, blow, up);
+                are_layered = group.find(self.states, self.layers, between_looks * h, blow, up)?;
                 squeeze::find(group.members, self.states, self.buffers, self.movers);
             }
             self.each(|member| member.advance(gravity, h, 1.0 / (left * substeps - index as f64)));
@@ -109,6 +110,7 @@ impl Run<'_> {
             state.measure(cloth);
         });
         self.movers.iter_mut().for_each(Mover::end_slice);
+        Ok(())
     }
 
     /// From the weakest claim on a point to the strongest.
@@ -119,7 +121,7 @@ impl Run<'_> {
         }
         self.each(|member| {
             member.relax(h, ends_slice);
-            member.press_on_bodies(h);
+            member.press_on_bodies(h, true);
         });
         // A layer must see the one below it held up by the floor, and may not press that one through.
         let Group { members, cloths, .. } = self.group;
@@ -127,7 +129,7 @@ impl Run<'_> {
         {
             squeeze::pass_down(members, cloths, self.states, self.buffers, self.movers, h);
             self.group.solve(self.states, h);
-            self.each(|member| member.press_on_bodies(h));
+            self.each(|member| member.press_on_bodies(h, false));
         }
         self.movers.iter_mut().for_each(|mover| mover.end_substep(h));
     }
@@ -207,14 +209,21 @@ impl Member<'_> {
         }
     }
 
-    fn press_on_bodies(&mut self, h: f64) {
+    fn press_on_bodies(&mut self, h: f64, may_squeeze: bool) {
         let (cloth, ClothState { position, previous, holds, touches, .. }) = (self.cloth, &mut *self.state);
         holds.iter_mut().for_each(|hold| hold.solve(cloth, position, self.movers));
-        self.buffers.contacts.solve(cloth, position, previous, self.movers, h, |part, push| {
-            if cloth.def.is_weighed {
-                Touched::Part(part).note(touches, push / h);
-            }
-        });
+        self.buffers.contacts.solve(
+            cloth,
+            [position, previous],
+            self.movers,
+            h,
+            may_squeeze,
+            |part, push| {
+                if cloth.def.is_weighed {
+                    Touched::Part(part).note(touches, push / h);
+                }
+            },
+        );
         for (mover, given) in self.movers.iter_mut().zip(&mut self.buffers.given) {
             *given += mover.take_impulse(h);
         }

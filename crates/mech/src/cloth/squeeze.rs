@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::contacts::{Contact, Contacts};
 use super::movers::Mover;
 use super::run::Buffers;
-use super::{Cloth, ClothState};
+use super::{Cloth, ClothState, Touched};
 use crate::algebra::Vec3;
 
 /// Two surfaces squeeze the cloth if their normals are opposed to this cosine.
@@ -34,6 +34,8 @@ pub struct Backing {
     load: f64,
     /// That of friction.
     grip: Vec3,
+    /// The cloth goes with the body, which is the rougher, and so friction acts straight between the two bodies.
+    is_dragged: bool,
 }
 
 #[derive(Default)]
@@ -77,7 +79,7 @@ pub fn find(members: &[usize], states: &[ClothState], buffers: &mut [Buffers], m
     }
 }
 
-/// Has the squeezing bodies grip the cloth, and hands their loads down through the layers, to the body behind the last.
+/// Has the squeezing bodies grip the cloth, and hands their loads down through the layers.
 pub fn pass_down(
     members: &[usize],
     cloths: &[Cloth],
@@ -89,8 +91,8 @@ pub fn pass_down(
     for &index in members {
         let Contacts { points, cells, backings, .. } = &mut buffers[index].contacts;
         for _ in 0..if backings.list.is_empty() { 0 } else { FRICTION_PASSES } {
-            backings.rub(cells, &states[index], movers, h);
-            backings.rub(points, &states[index], movers, h);
+            backings.rub(cells, &cloths[index], &mut states[index], movers, h);
+            backings.rub(points, &cloths[index], &mut states[index], movers, h);
         }
     }
     for &index in members {
@@ -101,7 +103,12 @@ pub fn pass_down(
             for &(cloth, contact) in &between[backing.between.clone()] {
                 states[cloth].layers.press(contact, load / (h * h));
             }
-            backing.base.pin(&cloths[backing.cloth], &mut states[backing.cloth].position, movers, load);
+            let (cloth, state) = (&cloths[backing.cloth], &mut states[backing.cloth]);
+            if !backing.is_dragged {
+                backing.base.pin(cloth, &mut state.position, movers, load);
+            } else if cloth.def.is_weighed {
+                Touched::Part(backing.base.part).note(&mut state.touches, load / h);
+            }
         }
     }
 }
@@ -155,13 +162,14 @@ impl Backings {
             .filter(|it| it.normal.dot(up) > OPPOSED && is_firmer(it.mover));
         let base = behind.min_by(|a, b| a.gap.total_cmp(&b.gap))?.clone();
         let (between, friction) = (start..self.between.len(), friction.min(base.friction));
-        Some(Backing { base, cloth, rise, between, friction, load: 0.0, grip: Vec3::ZERO })
+        Some(Backing { base, cloth, rise, between, friction, load: 0.0, grip: Vec3::ZERO, is_dragged: false })
     }
 
     fn rub<const N: usize>(
         &mut self,
         contacts: &[Contact<N>],
-        state: &ClothState,
+        cloth: &Cloth,
+        state: &mut ClothState,
         movers: &mut [Mover],
         h: f64,
     ) {
@@ -169,13 +177,21 @@ impl Backings {
             if let Some(backing) =
                 contact.backing.map(|at| &mut self.list[at as usize]).filter(|it| it.load > 0.0)
             {
-                let slip = contact.slip(
-                    contact.mean(&state.position),
-                    &state.previous,
-                    &movers[contact.mover as usize],
-                    h,
-                );
-                backing.rub(contact, movers, slip.reject_from_normalized(contact.normal));
+                let point = contact.mean(&state.position);
+                let over = |slip: Vec3| slip.reject_from_normalized(contact.normal);
+                let slip = over(contact.slip(point, &state.previous, &movers[contact.mover as usize], h));
+                if contact.friction <= backing.friction || !backing.between.is_empty() {
+                    backing.rub(contact, movers, slip);
+                    continue;
+                }
+                let its_slip = point
+                    - contact.mean(&state.previous)
+                    - movers[backing.base.mover as usize].slid(backing.arm(contact, movers), h);
+                backing.rub(contact, movers, slip - over(its_slip));
+                let slip = over(contact.slip(point, &state.previous, &movers[contact.mover as usize], h));
+                let most = (contact.friction - backing.friction) * backing.load / FRICTION_PASSES as f64;
+                contact.drag(cloth, &mut state.position, &mut movers[contact.mover as usize], slip, most);
+                backing.is_dragged = true;
             }
         }
     }

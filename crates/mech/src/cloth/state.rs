@@ -179,6 +179,11 @@ impl ClothState {
         if mass > 0.0 { moment / mass } else { self.bounds().center() }
     }
 
+    /// About its centre of mass, if the body can give way.
+    pub fn load_on(&self, body: BodyId) -> Option<Spatial> {
+        self.loads.binary_search_by_key(&body, |load| load.0).ok().map(|at| self.loads[at].1)
+    }
+
     /// The normal impulse between it and something else in the last step. It is 0 unless the cloth is weighed.
     pub fn impulse_on(&self, other: Touched) -> f64 {
         self.touches.iter().find(|touch| touch.0 == other).map_or(0.0, |touch| touch.1)

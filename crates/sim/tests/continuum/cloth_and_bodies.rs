@@ -75,6 +75,7 @@ fn a_hinged_arm_bears_the_weight_of_the_sheet_that_hangs_from_it() {
                attached: [{body: arm, rows: [0]}]}",
     );
     assert_near(run.until("3s").get("hinge.force"), 0.6 * G, 0.01);
+    assert_near(run.get("arm.ext_load"), 0.6 * G, 0.01);
     // The sheet's middle is 0.5 m out and 0.27 m down, and tilts with the arm.
     assert_near(run.get("hinge.position"), -0.6 * G * 0.5 / (100.0 + 0.6 * G * 0.27), 1e-4);
 }
@@ -152,6 +153,22 @@ fn a_box_slides_v_squared_over_2_mu_g_on_a_sheet_that_the_floor_grips() {
           cloths: [{id: c, size: [0.7, 0.3], points: [15, 7]}]",
     );
     assert_near(run.until("0.7s").get("box.x") - 0.1, 2.25 / (2.0 * 0.3 * G), 0.015);
+}
+
+#[test]
+fn a_rough_box_takes_its_sheet_along_over_a_slippery_floor() {
+    let mut run = start(
+        "physics:
+          floor: true
+          friction: 0.04
+          bodies: [{id: box, half: [0.08, 0.02, 0.08], mass: 3, pos: [0.1, 0.024, 0.1], vel: [1.5, 0, 0], friction: 1}]
+          cloths: [{id: c, size: [0.2, 0.2], points: [6, 6], friction: 1}]
+          contacts: [{a: c, b: floor, force_tag: weight}]",
+    );
+    // The sheet slides on the floor, at √(0.04 × 1).
+    assert_near(run.until("1s").get("box.x") - 0.1, 2.25 / (2.0 * 0.2 * G), 0.015);
+    assert_near(run.get("c.point[0,0].x"), run.get("box.x") - 0.1, 0.01);
+    assert_near(run.get("weight") / (3.008 * G), 1.0, 0.01);
 }
 
 #[test]

@@ -200,6 +200,13 @@ fn a_cloth_moves_the_same_beside_a_far_one_as_alone() {
 }
 
 #[test]
+fn a_hundred_sheets_in_one_place_stop_the_run_by_name() {
+    let sheets: Vec<_> = (0..100).map(|k| format!("{{id: c{k}, size: [1, 1]}}")).collect();
+    let stopped = start(&format!("physics: {{cloths: [{}]}}", sheets.join(", "))).step().unwrap_err();
+    assert!(stopped.to_string().contains("start the cloths apart"), "{stopped}");
+}
+
+#[test]
 fn a_run_restored_as_one_cloth_lands_on_another_goes_on_with_the_same_bits() {
     let scene = hammock(9, "size: [0.4, 0.4], points: [7, 7], pos: [-0.2, 0.1, -0.2], rot: [0.3, 0, 0]", "");
     ["40ms", "151ms", "233ms"].into_iter().for_each(|from| assert_restores(&scene, from, "350ms"));

@@ -55,7 +55,7 @@ pub struct Finder<'a> {
 
 impl Finder<'_> {
     fn thickness(&self, pair: &Pair) -> f64 {
-        0.5 * (self.cloths[self.own].def.thickness + self.cloths[pair.other as usize].def.thickness)
+        0.5 * (self.cloths[self.own].layer + self.cloths[pair.other as usize].layer)
     }
 
     /// With the gap.

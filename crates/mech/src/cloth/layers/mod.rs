@@ -17,9 +17,10 @@ use self::contact::{Contact, Finder};
 use self::forecast::Forecast;
 use self::nearest::{Nearest, Pair};
 use self::patches::Patches;
+pub use self::search::MOST_PAIRS;
 use super::lanes::{larger, length, widest};
 use super::state::Touched;
-use super::{Cloth, ClothState};
+use super::{Cloth, ClothState, Failure, measure};
 use crate::algebra::Vec3;
 
 /// A pair is a contact from this share of the leeway, and from however far it may close in the slice.
@@ -117,12 +118,12 @@ impl Group<'_> {
         slice: f64,
         blow: f64,
         up: Vec3,
-    ) -> bool {
+    ) -> Result<bool, Failure> {
         if let [only] = *self.members
             && !self.cloths[only].def.collides_with_itself
         {
             states[only].layers = Layers::default();
-            return false;
+            return Ok(false);
         }
         let is_stale = |&index: &usize| {
             let state = &states[index];
@@ -131,14 +132,13 @@ impl Group<'_> {
                 || !layers.forecast.holds(&self.cloths[index], state, slice)
         };
         if self.members.iter().any(is_stale) {
-            self.search(states, scratch, slice);
+            self.search(states, scratch, slice)?;
         }
         let fastest = self.members.iter().map(|&index| states[index].speed).fold(0.0, f64::max);
         let closing = (2.0 * (HASTE * fastest + CREEP) + blow) * slice;
         let has_moved = |&index: &usize| {
             let (cloth, layers) = (&self.cloths[index], &states[index].layers);
-            !layers.candidates.is_empty()
-                && layers.travel + closing > STILL * cloth.leeway.min(cloth.def.thickness)
+            !layers.candidates.is_empty() && layers.travel + closing > STILL * cloth.leeway.min(cloth.layer)
         };
         if self.members.iter().any(has_moved) {
             self.renew_contacts(states, scratch, slice, blow, up);
@@ -146,7 +146,7 @@ impl Group<'_> {
             self.members.iter().for_each(|&index| states[index].layers.travel += closing);
         }
         self.members.iter().for_each(|&index| states[index].layers.forecast.age += slice);
-        self.members.iter().any(|&index| !states[index].layers.contacts.is_empty())
+        Ok(self.members.iter().any(|&index| !states[index].layers.contacts.is_empty()))
     }
 
     fn renew_contacts(
@@ -184,7 +184,8 @@ impl Group<'_> {
         }
     }
 
-    fn search(self, states: &mut [ClothState], scratch: &mut Scratch, slice: f64) {
+    fn search(self, states: &mut [ClothState], scratch: &mut Scratch, slice: f64) -> Result<(), Failure> {
+        self.check(states)?;
         let age =
             self.members.iter().map(|&index| states[index].layers.forecast.age).fold(f64::MAX, f64::min);
         scratch.patches.resize_with(self.cloths.len(), Patches::default);
@@ -200,6 +201,10 @@ impl Group<'_> {
         let mut search = search::Search { cloths: self.cloths, states, patches, found };
         for &index in self.members {
             search.around(index, &self.company[index]);
+            if search.found.len() > MOST_PAIRS {
+                *search.found = vec![];
+                return Err(Failure::Crowded(index));
+            }
         }
         scratch.found.sort_unstable();
         for (own, pair) in scratch.found.drain(..) {
@@ -209,6 +214,12 @@ impl Group<'_> {
             let layers = &mut states[index].layers;
             layers.contacts.retain(|_| !layers.candidates.is_empty());
         }
+        Ok(())
+    }
+
+    pub fn check(self, states: &[ClothState]) -> Result<(), Failure> {
+        let lost = self.members.iter().find(|&&index| !measure::is_finite(&states[index].position));
+        lost.map_or(Ok(()), |&index| Err(Failure::NotFinite(index)))
     }
 
     pub fn is_strained(self, states: &[ClothState]) -> bool {

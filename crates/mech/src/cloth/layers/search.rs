@@ -8,6 +8,10 @@ use crate::cloth::{Cloth, ClothState};
 
 /// Two parts of one cloth do not collide if, when it lies flat, they are within this many times the reach.
 const KIN: f64 = 2.0;
+/// A cloth that some absurd load has drawn out to this many times its size has every cell near every other.
+const WRECKED: f64 = 10.0;
+/// A search gives up at this many, which take about a gigabyte.
+pub const MOST_PAIRS: usize = 16_000_000;
 
 pub struct Search<'a> {
     pub cloths: &'a [Cloth],
@@ -31,7 +35,10 @@ type Span = [[usize; 2]; 2];
 impl Search<'_> {
     pub fn around(&mut self, cloth: usize, company: &[u32]) {
         let own = self.side(cloth, Patch::whole(&self.cloths[cloth]));
-        if self.cloths[cloth].def.collides_with_itself {
+        let (def, state) = (&self.cloths[cloth].def, &self.states[cloth]);
+        let has_shape =
+            state.torn > 0 || state.bounds().extents().max_element() < WRECKED * (def.size[0] + def.size[1]);
+        if def.collides_with_itself && has_shape {
             self.within(&own);
         }
         for other in company.iter().map(|&other| other as usize) {
@@ -56,7 +63,7 @@ impl Search<'_> {
 
     fn reach(&self, a: usize, b: usize) -> f64 {
         let [a, b] = [&self.cloths[a], &self.cloths[b]];
-        0.5 * (a.def.thickness + a.leeway + b.def.thickness + b.leeway)
+        0.5 * (a.layer + a.leeway + b.layer + b.leeway)
     }
 
     /// Whether so much of a cloth is too nearly flat to meet itself.
@@ -75,7 +82,8 @@ impl Search<'_> {
     }
 
     fn between(&mut self, a: &Side, b: &Side) {
-        if Bounds::is_clear(&self.bounds(a).places, &self.bounds(b).places, self.reach(a.cloth, b.cloth))
+        if self.found.len() > MOST_PAIRS
+            || Bounds::is_clear(&self.bounds(a).places, &self.bounds(b).places, self.reach(a.cloth, b.cloth))
             || a.cloth == b.cloth
                 && a.patch.adjoins(&b.patch)
                 && self.is_spread(a.cloth, &merged(&self.bounds(a).threads, &self.bounds(b).threads))

@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 use twinstep_base::Fault;
 use twinstep_mech::Vec3;
 pub(super) use twinstep_mech::cloth::ClothState;
-use twinstep_mech::cloth::{self, Gripper, NotFinite};
+use twinstep_mech::cloth::{self, Failure, Gripper, MOST_PAIRS};
 
 pub(crate) use self::sensing::Subject;
 pub(crate) use self::signals::Probe;
@@ -68,6 +68,20 @@ impl Cloths {
         cloths.fold(0.0, |sum, (cloth, now)| sum + now.energy(cloth, state.engine.gravity()))
     }
 
+    #[cold]
+    fn fault(&self, failure: Failure) -> Fault {
+        let (Failure::NotFinite(index) | Failure::Crowded(index)) = failure;
+        let id = &self.list[index].id;
+        let message = match failure {
+            Failure::NotFinite(_) => format!("a point of cloth `{id}` is no longer at a finite position"),
+            Failure::Crowded(_) => format!(
+                "more than the limit of {MOST_PAIRS} pairs of points, threads and cells are near each other around \
+                cloth `{id}`: start the cloths apart, or give them fewer points"
+            ),
+        };
+        Fault::new(message).at(id.span).on(id.value.clone())
+    }
+
     /// The hand holds one thing at a time, so any command but a sound one for a cloth lets go of it.
     pub(super) fn obey(&self, states: &mut [ClothState], command: &Command) {
         for ((own, engine), state) in self.list.iter().zip(&self.engines).zip(states) {
@@ -122,11 +136,7 @@ pub(super) fn advance(model: &crate::Model, state: &mut State, scratch: &mut Scr
     }
     let super::State { cloths, engine: world, .. } = &mut state.mechanics;
     cloth::step(&own.cloths.engines, cloths, &mut scratch.engine, &scratch.grippers, &own.engine, world)
-        .map_err(|NotFinite(index)| {
-            let id = &own.cloths.list[index].id;
-            let fault = Fault::new(format!("a point of cloth `{id}` is no longer at a finite position"));
-            fault.at(id.span).on(id.value.clone())
-        })?;
+        .map_err(|failure| own.cloths.fault(failure))?;
     flow::note_cloth(&mut state.mechanics);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use twinstep_mech::cloth::{Cloth, ClothState, Touched};
+use twinstep_mech::{BodyId, Vec3};
 
 use super::Cloths;
 use crate::load::Loader;
@@ -81,6 +82,13 @@ impl Cloths {
 }
 
 impl Model {
+    /// That of all contacts, ties and cloths on a body.
+    #[inline]
+    pub(in crate::mechanics) fn outside_force(&self, state: &State, body: BodyId) -> Vec3 {
+        let loads = state.cloths.iter().filter_map(|cloth| cloth.load_on(body));
+        loads.fold(state.engine.outside_force(&self.engine, body), |sum, load| sum + load.linear)
+    }
+
     /// Those that parts can see, each with its label.
     #[inline]
     pub fn sensed_cloths<'a>(

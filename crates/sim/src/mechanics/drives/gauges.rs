@@ -64,13 +64,14 @@ impl<'a> Gauges<'a> {
     #[inline]
     pub fn ext_load(&self, drive: usize) -> f64 {
         let (engine, carried) = (&self.state.engine, &self.drives()[drive].carried);
-        if engine.is_all_apart()
-            || (engine.ties().next().is_none()
-                && carried.iter().all(|&body| engine.pairs_of(body).next().is_none()))
+        if self.state.cloths.is_empty()
+            && (engine.is_all_apart()
+                || (engine.ties().next().is_none()
+                    && carried.iter().all(|&body| engine.pairs_of(body).next().is_none())))
         {
             return 0.0;
         }
-        carried.iter().map(|&body| engine.outside_force(&self.model.engine, body)).sum::<Vec3>().length()
+        carried.iter().map(|&body| self.model.outside_force(self.state, body)).sum::<Vec3>().length()
     }
 
     #[inline]

@@ -59,9 +59,7 @@ impl Probe {
             Probe::Drive(drive, 5) => gauges.load_so_far(drive as usize).rms,
             Probe::Drive(drive, _) => f64::from(gauges.is_stalled(drive as usize)),
             Probe::Load(Item::Joint(joint), field) => gauges.bearing_loads(joint)[usize::from(field)],
-            Probe::Load(Item::Body(body), _) => {
-                state.engine.outside_force(&model.engine, model.body(body).engine).length()
-            }
+            Probe::Load(Item::Body(body), _) => model.outside_force(state, model.body(body).engine).length(),
             Probe::Load(..) => 0.0,
         }
     }
