@@ -100,7 +100,10 @@ impl Recording {
             let (model, test) = subject?.clone();
             let is_known = |(take, moment): (usize, Moment)| {
                 self.takes.get(take).is_some_and(|take| {
-                    Arc::ptr_eq(&take.model, &model) && moment.writes <= take.writes.len()
+                    let end = take.end();
+                    Arc::ptr_eq(&take.model, &model)
+                        && moment.at_ps <= end.at_ps
+                        && moment.writes <= end.writes
                 })
             };
             reset_from.is_none_or(is_known).then_some(())?;

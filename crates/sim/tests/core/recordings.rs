@@ -133,6 +133,19 @@ fn a_recording_cut_anywhere_replays_as_far_as_it_is_whole_and_says_so() {
 }
 
 #[test]
+fn a_reset_from_beyond_the_end_of_its_take_is_damage() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    record(file.path(), accumulator(50), |run| {
+        run.until("10ms").reset().unwrap();
+        run.until("5ms");
+    });
+    let text = std::fs::read_to_string(file.path()).unwrap();
+    std::fs::write(file.path(), text.replace("[0,{\"at_ps\":1", "[0,{\"at_ps\":100000000")).unwrap();
+    let recording = Recording::open(file.path()).unwrap();
+    assert!(recording.takes() == 1 && recording.warnings()[0].message.contains("is damaged"));
+}
+
+#[test]
 fn a_changed_write_is_found_between_two_checks_and_in_its_engine() {
     let file = tempfile::NamedTempFile::new().unwrap();
     record(file.path(), accumulator(50), fill);
