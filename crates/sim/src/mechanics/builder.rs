@@ -17,6 +17,8 @@ use crate::yaml::Spanned;
 
 const DEFAULT_STEP: Time = Time::from_millis(1);
 const LONGEST_STEP: Time = Time::from_millis(10_000);
+/// In m/s². Far beyond it, a weight is no longer a finite number.
+pub(super) const MOST_GRAVITY: f64 = 1_000_000_000.0;
 /// Half the sides of the box that serves as the floor.
 const FLOOR: Vec3 = Vec3::new(1e4, 100.0, 1e4);
 
@@ -71,7 +73,10 @@ impl Builder {
             placed_together: Sets::default(),
             carried_joints: Vec::new(),
         };
-        builder.engine.gravity = spec.gravity.map_or(builder.engine.gravity, vector);
+        builder.engine.gravity = spec
+            .gravity
+            .map_or(builder.engine.gravity, vector)
+            .map(|along| along.clamp(-MOST_GRAVITY, MOST_GRAVITY));
         for constraint in &spec.constraints {
             constraint.check_keys(loader);
             if !constraint.is_gear() {

@@ -6,6 +6,7 @@ use twinstep_mech::{BodyKind, CouplingId, JointId, JointKind, Pose, Spatial, Vec
 
 use super::bodies::BodyRef;
 use super::bodies::MASSES;
+use super::builder::MOST_GRAVITY;
 use super::{Model, flow};
 use crate::Report;
 use crate::report::BodyCount;
@@ -255,7 +256,7 @@ impl Domain for Model {
             Probe::Drives(_) => {}
             Probe::Own(_, axis) => {
                 let mut gravity = engine.gravity();
-                gravity[axis as usize] = value;
+                gravity[axis as usize] = value.clamp(-MOST_GRAVITY, MOST_GRAVITY);
                 engine.set_gravity(gravity);
             }
         }

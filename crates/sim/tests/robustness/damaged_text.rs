@@ -77,6 +77,17 @@ fn any_value_of_any_settable_signal_is_handled() {
     });
 }
 
+#[test]
+fn gravity_beyond_all_reason_leaves_a_joint_its_finite_force() {
+    let mut run = crate::scenes::start(
+        "physics:
+  bodies: [{id: wheel, radius: 0.1}]
+  constraints: [{id: axle, type: hinge, body: wheel, axis: [0, 1, 0]}]",
+    );
+    run.apply(Change::Force(run.model().signal("physics.gravity.x").unwrap(), Value::Real(1e308))).unwrap();
+    assert_runs_on(run);
+}
+
 fn plan(values: String, statistic: String) -> Plan {
     Plan { params: vec![("size".into(), values)], statistics: vec![statistic], ..Plan::default() }
 }
