@@ -38,13 +38,23 @@ impl Outlook {
     /// For the next `time` seconds of the step.
     #[inline(always)]
     pub fn of(model: &Model, a: &Body, b: &Body, time: f64) -> Outlook {
-        Outlook {
+        let outlook = Outlook {
             travel: (a.motion.linear - b.motion.linear) * time,
             sweep: (a.sweep_speed + b.sweep_speed) * time,
             turns: [a, b].map(|body| body.motion.angular * (model.form(body.form).radius * time)),
             reach: (a.reach + b.reach) * (time / model.settings.step),
             slop: SLOP * model.form(a.form).size.min(model.form(b.form).size),
+        };
+        let radius = model.form(a.form).radius;
+        if !a.is_heaped || b.sweep_speed == 0.0 || model.form(b.form).radius < 3.0 * radius {
+            return outlook;
         }
+        // Seen from a large drum, the parts that go round with it hardly move. Their course in it bends by its turn.
+        let (turn, offset) = (b.motion.angular * time, a.pose.translation - b.pose.translation);
+        let travel = outlook.travel - turn.cross(offset);
+        let lever = radius + travel.length() + b.sweep_speed * time;
+        let sweep = a.sweep_speed * time + turn.length() * lever;
+        Outlook { travel, sweep, turns: [outlook.turns[0], turn * lever], ..outlook }
     }
 }
 

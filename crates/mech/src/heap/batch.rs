@@ -94,6 +94,8 @@ pub(super) struct Batch {
     /// The sums over the substeps of the normal impulse and of the two along the tangents.
     totals: [Wide; 3],
     is_bouncy: bool,
+    /// Whether any of them has borne a force. About half of all manifolds are only near.
+    is_loaded: bool,
 }
 
 /// Manifolds on their way into a batch.
@@ -233,6 +235,7 @@ impl Gathered {
             points: Default::default(),
             sliding: [slide(tangents[0]), slide(tangents[1]), twist],
             totals: [Wide::ZERO; 3],
+            is_loaded: self.forces.iter().any(|force| force.simd_gt(Wide::ZERO).any()),
             is_bouncy: self.restitution.to_array()[..self.len].iter().any(|&restitution| restitution > 0.0),
         };
         for index in 0..self.count {
@@ -286,6 +289,9 @@ impl Batch {
     }
 
     pub fn warm_start(&self, speeds: &mut [Six]) {
+        if !self.is_loaded {
+            return;
+        }
         let (mut bodies, mut total) = (self.gather(speeds), Wide::ZERO);
         for row in &self.rows[..self.count] {
             row.turn(&mut bodies, row.impulse);
@@ -316,8 +322,25 @@ impl Batch {
         total
     }
 
+    /// Whether none has borne a force, and no gap closes in this substep.
+    #[inline(always)]
+    fn stays_open(&mut self, bodies: &[WideSix; 2], spring: &Spring) -> bool {
+        if !self.is_loaded {
+            let linear = self.normal.dot(bodies[0].linear - bodies[1].linear);
+            let points = self.rows.iter().zip(&self.points).take(self.count);
+            let least = points.fold(Wide::ONE, |least, (row, point)| {
+                least.fast_min(point.gap).fast_min(row.speed(bodies, linear) + point.gap * spring.per_h)
+            });
+            self.is_loaded = least.as_array()[..self.len].iter().any(|&room| room <= 0.0);
+        }
+        !self.is_loaded
+    }
+
     pub fn push_apart(&mut self, speeds: &mut [Six], spring: &Spring) {
         let (mut bodies, fastest) = (self.gather(speeds), self.fastest);
+        if self.stays_open(&bodies, spring) {
+            return;
+        }
         let total = self.solve_normals(&mut bodies, |row, point, speed| {
             let is_open = point.gap.simd_gt(Wide::ZERO);
             let (rate, share) =
@@ -335,6 +358,10 @@ impl Batch {
         let apart = self.normal.dot(moved[0].linear - moved[1].linear);
         for (row, point) in self.rows.iter().zip(&mut self.points).take(self.count) {
             point.gap = point.start + row.speed(&moved, apart + row.drift * (elapsed - 1.0));
+        }
+        // The next push sees to whatever closes in the meantime.
+        if !self.is_loaded {
+            return;
         }
         let mut bodies = self.gather(speeds);
         let total = self.solve_normals(&mut bodies, |row, point, speed| {

@@ -11,12 +11,12 @@ use crate::state::{Body, Pair, State};
 
 /// The share of a part's size by which a point may give.
 const MOST_SAG: f64 = 0.07;
-/// The root mean square of the loads, times `h²`, at which the worst point of a heap gives about half of that.
-pub(super) const USUAL: f64 = 0.012 * STIFFNESS * STIFFNESS;
+/// The root mean square of the loads, times `h²`, at which the worst point of a heap gives about that much.
+pub(super) const USUAL: f64 = 0.016 * STIFFNESS * STIFFNESS;
 /// No point of a compact part answers more than this many times as readily as its centre.
 const MOST_LEVERAGE: f64 = 16.0;
 /// In seconds: how long a heap stays ready for a load that has gone.
-const MEMORY: f64 = 0.2;
+const MEMORY: f64 = 0.15;
 
 /// Whether the last forces of a pair would press it in by more than `times` the most, in substeps of `h`.
 #[inline]

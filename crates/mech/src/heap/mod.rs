@@ -27,9 +27,10 @@ pub(crate) use plan::Plan;
 use region::Region;
 pub(crate) use reuse::HEAP_REUSE;
 pub(crate) use round::Round;
+pub(crate) use round::turned;
 
 use crate::BodyId;
-use crate::algebra::{Quat, Spatial, rotation};
+use crate::algebra::{Mat3, Spatial, into_axes, rotation};
 use crate::collide::{Narrow, Outlook};
 use crate::dynamics::Substep;
 use crate::model::Model;
@@ -51,17 +52,19 @@ pub(crate) struct Parts<'a> {
     cut: &'a Cut,
     regions: &'a mut [Region],
     /// From the heap's axes to the world's, if they differ.
-    axes: Option<Quat>,
+    axes: Option<Mat3>,
 }
 
 impl Parts<'_> {
     /// Gives one an impulse, and returns its motion after that.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, id: BodyId, impulse: Spatial) -> Spatial {
         let (region, slot) = self.cut.place_of(id);
-        self.regions[region].push(slot, self.axes.map_or(impulse, |axes| impulse.rotated(axes.conjugate())));
-        let motion = self.regions[region].motion(slot);
-        self.axes.map_or(motion, |axes| motion.rotated(axes))
+        let region = &mut self.regions[region];
+        let Some(axes) = &self.axes else { return region.push(slot, impulse) };
+        let own =
+            Spatial { angular: into_axes(axes, impulse.angular), linear: into_axes(axes, impulse.linear) };
+        turned(axes, region.push(slot, own))
     }
 }
 
@@ -92,8 +95,16 @@ impl Heap {
             for &index in &island.pairs {
                 let Some(pair) = pairs.get(index) else { continue };
                 let (a, b) = (&state.bodies[pair.a.index()], &state.bodies[pair.b.index()]);
-                if pair.manifolds.is_empty() || !pair.follow(model, [a, b], round.elapsed, round.length) {
-                    let mut outlook = Outlook::of(model, a, b, round.length);
+                if !pair.manifolds.is_empty() && pair.follow(model, [a, b], round.elapsed, round.length) {
+                    continue;
+                }
+                let mut outlook = Outlook::of(model, a, b, round.length);
+                // A guided body's pose is that of the start of the step.
+                let is_known = [a, b].iter().all(|body| body.is_dynamic() || body.motion.is_zero());
+                if !(is_known
+                    && pair.manifolds.is_empty()
+                    && pair.least_gap(a, b) > outlook.margin(pair.axis))
+                {
                     outlook.reach += HEAP_REUSE * outlook.slop;
                     narrow.update(model, &state.bodies, pair, round.elapsed, &outlook);
                 }
@@ -161,10 +172,7 @@ fn solve(regions: &mut [Region], cut: &Cut, round: &Round, crew: Crew, mut stir:
         });
         cut.with_speeds(seams, regions, |seams| seams.push_apart(spring));
         let elapsed = h * f64::from(substep);
-        stir(
-            Parts { cut, regions, axes: round.is_turning().then(|| rotation(round.spin * elapsed)) },
-            elapsed,
-        );
+        stir(Parts { cut, regions, axes: round.is_turning().then(|| round.axes(elapsed)) }, elapsed);
         cut.with_speeds(seams, regions, |seams| seams.travel(h));
         let elapsed = h * f64::from(substep + 1);
         crew.each(regions, |region| {

@@ -13,7 +13,7 @@ const PACE: f64 = 0.036;
 /// Radians by which a heap may turn as a whole in a substep.
 const MOST_TURN: f64 = 0.025;
 /// The share of its size by which a part may move in a substep, and times that the substep is divided for that.
-const MOST_TRAVEL: f64 = 0.125;
+const MOST_TRAVEL: f64 = 0.16;
 const FINEST_IN_FLIGHT: f64 = 4.0;
 /// Times that it is divided for a great load.
 const FINEST_UNDER_LOAD: f64 = 16.0;

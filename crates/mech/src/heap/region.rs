@@ -3,7 +3,7 @@
 use super::batch::{Batch, Ease, Gathered, Source, Spring};
 use super::lanes::{LANES, Six};
 use super::load::remembered;
-use super::round::Round;
+use super::round::{Round, turned};
 use crate::BodyId;
 use crate::algebra::{Mat3, Spatial, Vec3, drifted, into_axes};
 use crate::dynamics::{Mover, free};
@@ -36,8 +36,8 @@ pub(super) struct Region {
     pressed: Vec<f32>,
     /// The colours of the contacts that each body has so far.
     used: Vec<u32>,
-    /// Manifolds, by colour and by how many points they have.
-    colours: Vec<[Vec<Source>; 4]>,
+    /// Manifolds, by colour, by whether they bore a force, and by how many points they have.
+    colours: Vec<[Vec<Source>; 8]>,
     /// Those of one colour.
     sources: Vec<Source>,
     batches: Vec<Batch>,
@@ -89,13 +89,15 @@ impl Region {
         for &Link { pair, slots } in &self.links {
             let (a, b, manifolds) =
                 (slots[0] as usize, slots[1] as usize, &state.pairs[pair as usize].manifolds);
-            for (manifold, count) in (0..).zip(manifolds.iter().map(|manifold| usize::from(manifold.count))) {
+            for (manifold, it) in (0..).zip(manifolds) {
+                let count = usize::from(it.count);
                 if count > 0 {
                     let colour = (self.used[a] | self.used[b]).trailing_ones();
                     let bit = 1u32.checked_shl(colour).unwrap_or(0);
                     (self.used[a], self.used[b]) = (self.used[a] | bit, self.used[b] | bit);
                     self.used[0] = 0;
-                    self.colours[colour as usize][count - 1].push(Source { pair, manifold, slots });
+                    let kind = if it.is_loaded() { 8 - count } else { count - 1 };
+                    self.colours[colour as usize][kind].push(Source { pair, manifold, slots });
                 }
             }
         }
@@ -103,10 +105,10 @@ impl Region {
 
     fn load_contacts(&mut self, model: &Model, state: &State, h: f64) {
         let mut gathered = Gathered::default();
-        for (colour, by_count) in self.colours.iter().enumerate() {
+        for (colour, by_kind) in self.colours.iter().enumerate() {
             let width = if colour == COLOURS { 1 } else { LANES };
             self.sources.clear();
-            by_count.iter().for_each(|sources| self.sources.extend(sources));
+            by_kind.iter().for_each(|sources| self.sources.extend(sources));
             for sources in self.sources.chunks(width) {
                 gathered.fill(model, state, &self.eases, sources);
                 self.batches.push(gathered.take_batch(&self.speeds, h));
@@ -166,7 +168,7 @@ impl Region {
     }
 
     #[inline]
-    pub fn motion(&self, slot: usize) -> Spatial {
+    fn motion(&self, slot: usize) -> Spatial {
         self.unwhitened(slot, self.speeds[slot])
     }
 
@@ -176,12 +178,13 @@ impl Region {
         Spatial { linear, angular: self.eases[slot].turn * angular }
     }
 
-    /// Gives a body an impulse from outside the heap.
+    /// Gives a body an impulse from outside the heap, and returns its motion after that.
     #[inline]
-    pub fn push(&mut self, slot: usize, impulse: Spatial) {
+    pub fn push(&mut self, slot: usize, impulse: Spatial) -> Spatial {
         let Ease { inverse_mass, turn } = &self.eases[slot];
         let change = Six::new(impulse.linear * inverse_mass, into_axes(turn, impulse.angular));
         self.speeds[slot] = self.speeds[slot] + change;
+        self.motion(slot)
     }
 
     pub fn store_contacts(&self, pairs: &mut Share<Pair>, h: f64) {
@@ -190,14 +193,12 @@ impl Region {
 
     pub fn store_bodies(&self, model: &Model, bodies: &mut Share<Body>, round: &Round) {
         let (length, end, mean) = (round.length, round.axes(round.length), round.mean_axes());
-        let in_world = |axes: Mat3, motion: Spatial| match round.is_turning() {
-            true => Spatial { angular: axes * motion.angular, linear: axes * motion.linear },
-            false => motion,
-        };
+        let in_world =
+            |axes: &Mat3, motion: Spatial| if round.is_turning() { turned(axes, motion) } else { motion };
         for (slot, id) in (1..).zip(&self.bodies) {
             let Some(body) = bodies.get(id.0) else { continue };
             let (new, moved) =
-                (in_world(end, self.motion(slot)), in_world(mean, self.unwhitened(slot, self.moves[slot])));
+                (in_world(&end, self.motion(slot)), in_world(&mean, self.unwhitened(slot, self.moves[slot])));
             let form = model.form(body.form);
             body.heap_load = remembered(
                 body.heap_load,

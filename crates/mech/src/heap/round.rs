@@ -2,7 +2,7 @@
 
 use super::Plan;
 use super::spin::outer;
-use crate::algebra::{Mat3, Vec3, rotation};
+use crate::algebra::{Mat3, Spatial, Vec3, rotation};
 
 /// Under a great load they are shorter, and so many more.
 const USUAL_SUBSTEPS: u32 = 4;
@@ -47,4 +47,9 @@ impl Round {
         let shortening = (Mat3::IDENTITY * turn.length_squared() - outer(turn, turn)) * (1.0 / 24.0);
         self.axes(0.5 * self.length) * (Mat3::IDENTITY - shortening)
     }
+}
+
+#[inline(always)]
+pub(crate) fn turned(axes: &Mat3, vector: Spatial) -> Spatial {
+    Spatial { angular: *axes * vector.angular, linear: *axes * vector.linear }
 }

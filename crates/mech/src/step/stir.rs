@@ -9,7 +9,7 @@ use super::{Crew, Island, Work, pace, sleep};
 use crate::BodyId;
 use crate::algebra::{Mat3, Quat, Spatial};
 use crate::dynamics::{Substep, free};
-use crate::heap::{Chains, Parts, Plan, Round};
+use crate::heap::{Chains, Parts, Plan, Round, turned};
 use crate::model::Model;
 use crate::state::State;
 
@@ -168,12 +168,13 @@ impl Stirring<'_> {
         work.solve_and_count(model, state, mechanism, substep, Some(if turn.is_some() { 0.0 } else { 0.5 }));
         work.contacts.commit(state, &mechanism.pairs, &work.problem, substep.length, &mut work.movers);
         work.integrate(model, state, mechanism, substep, false);
+        let axes = turn.map(Mat3::from_quat);
         for (id, impulse) in touched {
             let (mover, motion) = (&mut work.movers[id.index()], &mut state.bodies[id.index()].motion);
             (*impulse, *motion) = (mover.impulse, parts.push(*id, mover.impulse));
-            if let Some(turn) = turn {
-                (*impulse, *motion) = (impulse.rotated(turn), motion.rotated(turn));
-                mover.turn_ease = Mat3::from_quat(turn) * mover.turn_ease;
+            if let Some(axes) = &axes {
+                (*impulse, *motion) = (turned(axes, *impulse), turned(axes, *motion));
+                mover.turn_ease = *axes * mover.turn_ease;
             }
         }
         // As in the rest of the heap, gaps follow the speeds until the shapes are looked at again.
