@@ -14,7 +14,7 @@ use twinstep_mech::*;
 
 const HALF: Vec3 = Vec3::new(0.07, 0.05, 0.06);
 /// The overlaps are measured this often, in seconds, outside the timing.
-const LOOK_EVERY: f64 = 0.2;
+const LOOK_EVERY: f64 = 0.04;
 
 /// In kg, for each plate, and rad/s.
 const PLATE_MASS: f64 = 5.0;

@@ -9,9 +9,11 @@ use crate::model::Model;
 use crate::state::{Manifold, Pair, State};
 
 /// Parts that press on each other with this many times the most are still wedged, though the mechanism has let go.
-const LOCKED: f64 = 10.0;
+const LOCKED: f64 = 16.0;
+/// Chains that end at nothing fixed, as in a drum, are mostly blows that will pass. They may give this many times more.
+const UNANCHORED: f64 = 2.0;
 /// The share of its size by which a part in a chain may move against another before the chains are found anew.
-const STRIDE: f64 = 0.1;
+const STRIDE: f64 = 0.07;
 
 #[derive(Default)]
 pub(crate) struct Chains {
@@ -21,36 +23,49 @@ pub(crate) struct Chains {
     pub pairs: Vec<u32>,
     /// For each body: whether it is one of the parts, or of the mechanism.
     is_reached: Vec<bool>,
+    /// The ends of the pairs that are locked.
+    locked: Vec<BodyId>,
 }
 
 impl Chains {
     /// Among some `pairs`, by the forces of the last substep, for substeps of `h`.
     pub fn find(&mut self, model: &Model, state: &State, mechanism: &[BodyId], pairs: &[u32], h: f64) {
+        let exceeds =
+            |times: f64| move |pair: &Pair| pair.is_live && is_too_great(model, state, pair, h, times);
+        let locked =
+            pairs.iter().map(|&index| &state.pairs[index as usize]).filter(|pair| exceeds(LOCKED)(pair));
+        self.locked.clear();
+        self.locked.extend(locked.flat_map(|pair| [pair.a, pair.b]));
+        self.spread(state, mechanism, exceeds(1.0));
+        let is_anchored = |&index: &u32| {
+            let pair = &state.pairs[index as usize];
+            !(state.body(pair.a).is_dynamic() && state.body(pair.b).is_dynamic())
+        };
+        if !self.parts.is_empty() && !self.pairs.iter().any(is_anchored) {
+            self.spread(state, mechanism, exceeds(UNANCHORED));
+        }
+        self.pairs.sort_unstable();
+    }
+
+    fn spread(&mut self, state: &State, mechanism: &[BodyId], is_link: impl Fn(&Pair) -> bool) {
         self.is_reached.clear();
         self.is_reached.resize(state.bodies.len(), false);
         mechanism.iter().for_each(|id| self.is_reached[id.index()] = true);
         self.parts.clear();
         self.pairs.clear();
-        mechanism.iter().for_each(|&id| self.spread(model, state, id, h));
-        let mut locked = pairs.iter().map(|&index| &state.pairs[index as usize]);
+        let mut locked = 0;
         for next in 0.. {
-            while next == self.parts.len() {
-                let Some(pair) = locked.find(|pair| is_too_great(model, state, pair, h, LOCKED)) else {
-                    break;
-                };
-                [pair.a, pair.b].into_iter().for_each(|id| self.add(state, id));
+            while next == mechanism.len() + self.parts.len() && locked < self.locked.len() {
+                self.add(state, self.locked[locked]);
+                locked += 1;
             }
-            let Some(&id) = self.parts.get(next) else { break };
-            self.spread(model, state, id, h);
-        }
-        self.pairs.sort_unstable();
-    }
-
-    fn spread(&mut self, model: &Model, state: &State, from: BodyId, h: f64) {
-        for &index in &state.body(from).pairs {
-            let pair = &state.pairs[index as usize];
-            if pair.is_live && is_too_great(model, state, pair, h, 1.0) {
-                self.add(state, pair.other(from));
+            let Some(&from) = mechanism.get(next).or_else(|| self.parts.get(next - mechanism.len())) else {
+                break;
+            };
+            for &index in
+                state.body(from).pairs.iter().filter(|&&index| is_link(&state.pairs[index as usize]))
+            {
+                self.add(state, state.pairs[index as usize].other(from));
                 self.pairs.push(index);
             }
         }

@@ -10,8 +10,8 @@ use crate::model::Model;
 use crate::state::{Body, Pair, State};
 
 /// The share of a part's size by which a point may give.
-const MOST_SAG: f64 = 0.07;
-/// The root mean square of the loads, times `h²`, at which the worst point of a heap gives about that much.
+const MOST_SAG: f64 = 0.04;
+/// The root mean square of the loads, times `h²`, at which the worst point of a heap gives a little more than that.
 pub(super) const USUAL: f64 = 0.016 * STIFFNESS * STIFFNESS;
 /// No point of a compact part answers more than this many times as readily as its centre.
 const MOST_LEVERAGE: f64 = 16.0;

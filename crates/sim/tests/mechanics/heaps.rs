@@ -166,7 +166,8 @@ drives: [{{id: press, joint: rail, speed: {{table: [[0.8, 0], [0.81, 0.3]]}}, ma
         );
         at_both_steps(&tumbling_onto("kind: static", &bodies, &rest), |sim| {
             let stroke = highest(&samples(sim.until("800ms"), "rail.position", 0.5));
-            near(&format!("furthest stroke at {most} N, m"), stroke, 0.02, 0.004);
+            // On the way, each of the four parts gives up to 2% of its 60 mm, and the ram may be a round late.
+            near(&format!("furthest stroke at {most} N, m"), stroke, 0.02, 4.0 * 0.0012 + 0.002);
             near("stroke at the stall, m", sim.get("rail.position"), 0.02, 5e-4);
             near("effort, N", sim.get("press.effort"), most, 1e-6 * most);
             assert_eq!(sim.get("physics.unconverged"), 0.0);
