@@ -66,13 +66,14 @@ impl Links {
         self.all.is_empty()
     }
 
-    /// The start of the chain of links that writes `slot`, or `slot` itself.
-    pub fn origin(&self, model: &Model, slot: Slot) -> Slot {
-        let slot_of = |port| model.wiring.signal(port).slot;
-        self.all
-            .iter()
-            .rev()
-            .fold(slot, |slot, link| if slot_of(link.to) == slot { slot_of(link.from) } else { slot })
+    /// For each signal that a link writes, the start of its chain of links.
+    pub fn origins(&self, model: &Model) -> IndexMap<Slot, Slot> {
+        let mut origins = IndexMap::new();
+        for link in &self.all {
+            let [from, to] = [link.from, link.to].map(|port| model.wiring.signal(port).slot);
+            origins.insert(to, origins.get(&from).copied().unwrap_or(from));
+        }
+        origins
     }
 }
 

@@ -12,12 +12,18 @@ pub struct Plc {
     store: Store<hosts::Data>,
     instance: Instance,
     memory: Memory,
-    entries: Vec<TypedFunc<u64, u32>>,
+    /// Each is looked up when first run, since one test runs few of a scene's conditions.
+    entries: Vec<Option<TypedFunc<u64, u32>>>,
     repeater: Option<TypedFunc<(u64, u64, u64), ()>>,
 }
 
 fn nanoseconds(time: Time) -> u64 {
     time.picos() / 1_000
+}
+
+#[cold]
+fn look_up(instance: Instance, store: &mut Store<hosts::Data>, entry: usize) -> TypedFunc<u64, u32> {
+    instance.get_typed_func(store, &entry.to_string()).expect("every module exports its entries")
 }
 
 impl Plc {
@@ -34,10 +40,8 @@ impl Plc {
         let instance = program.0.module.instantiate(&mut store)?;
         let memory = instance.get_memory(&mut store, "memory").expect("every module exports its memory");
         store.data_mut().memory = Some(memory);
-        let entries =
-            (0..program.0.entries.len()).map(|index| instance.get_typed_func(&mut store, &index.to_string()));
         Ok(Plc {
-            entries: entries.collect::<wasmtime::Result<_>>()?,
+            entries: vec![None; program.0.entries.len()],
             repeater: instance.get_typed_func(&mut store, &program.0.entries.len().to_string()).ok(),
             program: program.clone(),
             store,
@@ -57,7 +61,9 @@ impl Plc {
 
     #[inline]
     fn run(&mut self, entry: usize, now: Time) -> Result<u32, Fault> {
-        self.entries[entry].call(&mut self.store, nanoseconds(now)).map_err(|error| self.fault(entry, &error))
+        let function =
+            self.entries[entry].get_or_insert_with(|| look_up(self.instance, &mut self.store, entry));
+        function.call(&mut self.store, nanoseconds(now)).map_err(|error| self.fault(entry, &error))
     }
 
     fn global(&mut self, global: Global) -> i64 {

@@ -209,11 +209,12 @@ impl Drives {
 pub(crate) fn connect(model: &mut crate::Model, loader: &mut Loader) {
     let step = model.mechanics.step.unwrap_or(model.tick);
     let (mut list, mut bound) = (std::mem::take(&mut model.mechanics.drives.list), indexmap::IndexMap::new());
+    let origins = model.links.origins(model);
     for drive in &mut list {
         match &mut drive.source {
             Source::Sampled(sampled) => {
-                let origin =
-                    model.wiring.resolved(sampled.port).map(|signal| model.links.origin(model, signal.slot));
+                let slot = model.wiring.resolved(sampled.port).map(|signal| signal.slot);
+                let origin = slot.map(|slot| origins.get(&slot).copied().unwrap_or(slot));
                 let scan = origin.and_then(|slot| scan_of(model.project(), slot));
                 sampled.is_from_task = scan.is_some();
                 sampled.period = scan.filter(|scan| scan.is_multiple_of(step)).unwrap_or(step);
