@@ -5,12 +5,15 @@
 //! that takes the speed of that push out again. Eight contacts that share no body are solved at once, in single
 //! precision; poses stay in double. The lanes and their order are fixed, so every machine gets the same bits.
 //!
+//! The substeps are the shorter the greater its load (`plan`), and what a mechanism wedges is solved exactly (`chains`).
+//!
 //! A large heap is cut into regions. A sweep takes them in any order or at once, and then the seams between them.
 
 mod batch;
 mod chains;
 mod choice;
 mod cut;
+mod gather;
 mod lanes;
 mod load;
 mod plan;

@@ -1,6 +1,7 @@
 //! Some bodies of a heap, the contacts among them, and the stages of their substep.
 
-use super::batch::{Batch, Ease, Gathered, Source, Spring};
+use super::batch::{Batch, Spring};
+use super::gather::{Ease, Gathered, Source};
 use super::lanes::{LANES, Six};
 use super::load::remembered;
 use super::round::{Round, turned};
