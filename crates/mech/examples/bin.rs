@@ -163,6 +163,8 @@ fn deepest_overlap(scene: &Scene, poses: &[Pose]) -> f64 {
 
 /// The time that this thread has run, where Linux tells it, which other load disturbs less than it does the clock.
 fn seconds_run(start: Instant) -> f64 {
+    // The count is brought up to date when the scheduler runs.
+    std::thread::yield_now();
     let nanos = std::fs::read_to_string("/proc/thread-self/schedstat")
         .ok()
         .and_then(|text| text.split(' ').next()?.parse::<f64>().ok());
