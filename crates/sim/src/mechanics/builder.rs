@@ -73,10 +73,15 @@ impl Builder {
             placed_together: Sets::default(),
             carried_joints: Vec::new(),
         };
-        builder.engine.gravity = spec
-            .gravity
-            .map_or(builder.engine.gravity, vector)
-            .map(|along| along.clamp(-MOST_GRAVITY, MOST_GRAVITY));
+        match spec.gravity.map(|gravity| (vector(gravity.value), gravity.span)) {
+            Some((gravity, span)) if gravity.abs().max_element() > MOST_GRAVITY => {
+                let problem =
+                    Diagnostic::error(format!("this gravity passes the limit of {MOST_GRAVITY:e} m/s²"));
+                loader.report(problem.at(span).help("the Earth's is [0, -9.81, 0]"));
+            }
+            Some((gravity, _)) => builder.engine.gravity = gravity,
+            None => {}
+        }
         for constraint in &spec.constraints {
             constraint.check_keys(loader);
             if !constraint.is_gear() {

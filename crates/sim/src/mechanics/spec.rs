@@ -38,7 +38,7 @@ pub(crate) struct Spec {
     /// The time between steps. Default: the task's scan time, or 1 ms without a task or with a circuit or parts.
     pub(super) step_dt_ms: Option<Spanned<Millis>>,
     /// Default: `[0, -9.81, 0]`.
-    pub(super) gravity: Option<[Acceleration; 3]>,
+    pub(super) gravity: Option<Spanned<[Acceleration; 3]>>,
     /// Solid ground at y = 0, which bodies of every group hit. Its id is `floor`.
     #[serde(default)]
     pub(super) floor: bool,

@@ -83,7 +83,12 @@ fn bodies_that_start_inside_each_other_get_a_warning_and_part_gently() {
 }
 
 #[test]
+fn gravity_past_its_limit_is_refused() {
+    assert_refused("gravity: [0, -1e99, 0]", &["passes the limit of 1e9 m/s²"]);
+}
+
+#[test]
 fn a_speed_that_is_no_longer_finite_stops_the_run_and_names_the_body() {
-    let mut sim = start("gravity: [0, -1e99, 0]\nbodies: [{id: rocket, radius: 1}]");
+    let mut sim = start("bodies: [{id: rocket, radius: 1, gravity_scale: 1e99}]");
     assert!(format!("{:?}", sim.run_until(Time::from_millis(100)).unwrap_err()).contains("rocket"));
 }
