@@ -3,14 +3,15 @@
 use super::contact::SETTLING_TIME;
 use super::{Demand, JOINT_STIFFNESS, JointRows, Owner, Site, Source};
 use crate::algebra::Spatial;
-use crate::dynamics::Passive;
-use crate::model::JointKind;
-use crate::state::{Target, slot};
+use crate::dynamics::{Passive, TreeWork};
+use crate::model::{JointKind, Model};
+use crate::state::{JointState, State, Target, slot};
 
 /// In m/s or rad/s: the fastest that a stop pushes back what has passed it.
 const FASTEST_RETURN: f64 = 0.5;
 
 impl JointRows {
+    #[inline]
     fn add_along(&mut self, site: &mut Site, joint: usize, factor: f64) {
         match site.model.joints[joint].link {
             Some(link) => {
@@ -23,76 +24,76 @@ impl JointRows {
         }
     }
 
-    fn add_axis_row(
-        &mut self,
-        site: &mut Site,
-        index: u32,
-        slot: usize,
-        sign: f64,
-        demand: impl FnOnce(f64) -> Demand,
-    ) {
-        self.add_along(site, index as usize, sign);
-        let source = Source { owner: Owner::Joint(index), slot, load: Spatial::ZERO, sign };
-        self.add_row(site, source, site.state.joints[index as usize].forces[slot], demand);
-    }
-
+    /// The rows of one joint share a direction, so the stop at its high end pulls.
     #[inline]
     pub(super) fn add_axis_rows(&mut self, site: &mut Site, index: u32) {
         let (joint, now) = (&site.model.joints[index as usize], &site.state.joints[index as usize]);
         let (substep, h) = (site.substep, site.substep.length);
-        let is_exact = joint.is_in_tree() && now.drive.is_imposed();
-        if let (Some(wanted), false) = (now.wanted_speed(substep), is_exact) {
-            let most = now.drive.max_effort.unwrap_or(f64::INFINITY);
-            let give = 1.0 / (stiffness(site, index as usize) * h * h);
-            self.add_axis_row(site, index, slot::DRIVE, 1.0, |response| {
-                let (target, give) = match now.drive.target {
-                    // Behind its path, it catches up no faster than half its effort can stop it from.
-                    Target::Position(path) => {
-                        let lag = path.at(substep.from) - now.position;
-                        let closing = (lag.abs() / h).min((most * response * lag.abs()).sqrt());
-                        (wanted - lag / h + closing.copysign(lag), give)
-                    }
-                    _ => (wanted, if most.is_finite() { 0.0 } else { 1e-3 * give }),
-                };
-                Demand { target, give, low: -most * h, high: most * h }
-            });
+        let wanted = now.wanted_speed(substep).filter(|_| !(joint.is_in_tree() && now.drive.is_imposed()));
+        let friction = (joint.def.friction + now.motor.friction) * h;
+        let mut limits = joint.def.limits.filter(|_| !now.drive.is_imposed());
+        if joint.is_in_tree()
+            && !self.has_all_stops
+            && limits.is_some_and(|limits| is_far_from(limits, now, h))
+        {
+            self.unguarded.push(index);
+            limits = None;
         }
-        let most = (joint.def.friction + now.motor.friction) * h;
-        if most > 0.0 {
-            self.add_axis_row(site, index, slot::FRICTION, 1.0, |_| Demand {
-                target: 0.0,
-                give: 0.0,
-                low: -most,
-                high: most,
-            });
+        let passive = if joint.is_in_tree() { Passive::default() } else { Passive::of(joint, now, substep) };
+        if wanted.is_none() && limits.is_none() && [friction, passive.impulse, passive.inertia] == [0.0; 3] {
+            return;
         }
-        if let (Some([low, high]), false) = (joint.def.limits, now.drive.is_imposed()) {
-            let stiffness = stiffness(site, index as usize);
-            self.add_axis_row(site, index, slot::STOPS, 1.0, |_| stop(now.position - low, stiffness, h));
-            self.add_axis_row(site, index, slot::STOPS + 1, -1.0, |_| {
-                stop(high - now.position, stiffness, h)
-            });
+        self.add_along(site, index as usize, 1.0);
+        let (line, stiffness) = (self.finish_line(site), stiffness(site, index as usize));
+        let mut add = |slot: usize, demand: Demand| {
+            let source = Source { owner: Owner::Joint(index), slot, load: Spatial::ZERO, sign: 1.0 };
+            self.add_row_on(site, &line, source, now.forces[slot], demand);
+        };
+        if let Some(wanted) = wanted {
+            let (most, give) = (now.drive.max_effort.unwrap_or(f64::INFINITY), 1.0 / (stiffness * h * h));
+            let (target, give) = match now.drive.target {
+                // Behind its path, it catches up no faster than half its effort can stop it from.
+                Target::Position(path) => {
+                    let lag = path.at(substep.from) - now.position;
+                    let closing = (lag.abs() / h).min((most * line.response * lag.abs()).sqrt());
+                    (wanted - lag / h + closing.copysign(lag), give)
+                }
+                _ => (wanted, if most.is_finite() { 0.0 } else { 1e-3 * give }),
+            };
+            add(slot::DRIVE, Demand { target, give, low: -most * h, high: most * h });
         }
-        if !joint.is_in_tree() {
-            // γ = impulse - inertia (v₁ - v₀) is a row with a give of 1 / inertia.
-            let Passive { impulse, inertia } = Passive::of(joint, now, substep);
-            if inertia > 0.0 {
-                let (target, give) = (now.velocity + impulse / inertia, 1.0 / inertia);
-                self.add_axis_row(site, index, slot::INERTIA, 1.0, |_| Demand {
-                    target,
-                    give,
-                    low: f64::NEG_INFINITY,
-                    high: f64::INFINITY,
-                });
-            } else if impulse != 0.0 {
-                self.add_axis_row(site, index, slot::INERTIA, 1.0, |_| Demand {
-                    target: 0.0,
-                    give: 0.0,
-                    low: impulse,
-                    high: impulse,
-                });
-            }
+        if friction > 0.0 {
+            add(slot::FRICTION, Demand { target: 0.0, give: 0.0, low: -friction, high: friction });
         }
+        if let Some([low, high]) = limits {
+            add(slot::STOPS, stop(now.position - low, stiffness, h));
+            let Demand { target, give, .. } = stop(high - now.position, stiffness, h);
+            add(slot::STOPS + 1, Demand { target: -target, give, low: f64::NEG_INFINITY, high: 0.0 });
+        }
+        // γ = impulse - inertia (v₁ - v₀) is a row with a give of 1 / inertia.
+        let Passive { impulse, inertia } = passive;
+        if inertia > 0.0 {
+            let (target, give) = (now.velocity + impulse / inertia, 1.0 / inertia);
+            add(slot::INERTIA, Demand { target, give, low: f64::NEG_INFINITY, high: f64::INFINITY });
+        } else if impulse != 0.0 {
+            add(slot::INERTIA, Demand { target: 0.0, give: 0.0, low: impulse, high: impulse });
+        }
+    }
+
+    /// Whether a blow has sent a joint past a stop that seemed out of reach. If so it is to be solved again, with all.
+    #[inline]
+    pub fn has_missed_a_stop(&mut self, model: &Model, state: &State, trees: &[TreeWork], h: f64) -> bool {
+        let passes = |&index: &u32| {
+            let joint = &model.joints[index as usize];
+            let (Some(link), Some([low, high])) = (joint.link, joint.def.limits) else { return false };
+            let link = &model.links[link as usize];
+            let end = state.joints[index as usize].position
+                + trees[link.tree as usize].new_speed(link.dofs.start) * h;
+            end < low || end > high
+        };
+        let has_missed = self.unguarded.iter().any(passes);
+        self.has_all_stops |= has_missed;
+        has_missed
     }
 
     /// Without play it is one row that removes its whole error; with play it is a stop at each side.
@@ -125,6 +126,14 @@ impl JointRows {
             });
         }
     }
+}
+
+/// Whether both stops are idle, and further off than twice its speed and a hundredth of its travel would take it.
+#[inline]
+fn is_far_from([low, high]: [f64; 2], now: &JointState, h: f64) -> bool {
+    let room = (now.position - low).min(high - now.position);
+    room > 2.0 * now.velocity.abs() * h + 0.01 * (high - low).min(1.0)
+        && now.forces[slot::STOPS..][..2] == [0.0; 2]
 }
 
 fn stiffness(site: &Site, joint: usize) -> f64 {

@@ -6,6 +6,8 @@ mod contact;
 mod jacobian;
 mod lock;
 
+use std::ops::Range;
+
 pub(crate) use contact::{ContactRows, Law};
 pub(crate) use jacobian::Inertias;
 use jacobian::Jacobian;
@@ -48,6 +50,14 @@ struct Demand {
     high: f64,
 }
 
+/// A direction that rows act in: its terms, its speed at `u_free`, and its response `J M⁻¹ Jᵀ`.
+#[derive(Clone, Debug)]
+struct Line {
+    terms: Range<usize>,
+    speed: f64,
+    response: f64,
+}
+
 /// The rows of an island's joints, gears and ties.
 #[derive(Debug, Default)]
 pub(crate) struct JointRows {
@@ -58,6 +68,9 @@ pub(crate) struct JointRows {
     /// For each joint of the model: the impulse of all rows along it, and of its locks.
     pub axial: Vec<f64>,
     locked: Vec<Spatial>,
+    /// Whether stops that seem out of reach get rows too, and the joints whose stops have not.
+    pub has_all_stops: bool,
+    unguarded: Vec<u32>,
 }
 
 /// What the rows of one substep are built from and into.
@@ -87,6 +100,7 @@ impl JointRows {
         let model = inertias.model;
         let site = &mut Site { model, state, inertias, substep, problem };
         self.sources.clear();
+        self.unguarded.clear();
         for &index in island.joints.iter().filter(|&&index| !state.joints[index as usize].is_broken) {
             let joint = &model.joints[index as usize];
             if !joint.is_in_tree() {
@@ -101,15 +115,29 @@ impl JointRows {
         island.ties.iter().for_each(|&index| self.add_tie(site, index));
     }
 
-    /// Ends the row that the Jacobian holds. `demand` is told the row's response, `J M⁻¹ Jᵀ`.
-    fn add_row(&mut self, site: &mut Site, source: Source, force: f64, demand: impl FnOnce(f64) -> Demand) {
-        let terms = &mut site.problem.row_terms;
+    /// Ends the direction that the Jacobian holds.
+    #[inline]
+    fn finish_line(&mut self, site: &Site) -> Line {
+        let terms = &site.problem.row_terms;
         let (span, [speed]) = self.jacobian.finish(terms);
-        let response: f64 = terms[span.clone()].iter().map(|term| dot(&term.j[0], &term.j[0])).sum();
-        let Demand { target, give, low, high } = demand(response);
-        let target = target - speed;
-        let impulse = (force * site.substep.length).min(high).max(low);
-        let mut row = Row { terms: span, target, give, low, high, impulse, response };
+        let response = terms[span.clone()].iter().map(|term| dot(&term.j[0], &term.j[0])).sum();
+        Line { terms: span, speed, response }
+    }
+
+    /// Adds a row in the direction that the Jacobian holds. `demand` is told its response.
+    #[inline]
+    fn add_row(&mut self, site: &mut Site, source: Source, force: f64, demand: impl FnOnce(f64) -> Demand) {
+        let line = self.finish_line(site);
+        self.add_row_on(site, &line, source, force, demand(line.response));
+    }
+
+    #[inline]
+    fn add_row_on(&mut self, site: &mut Site, line: &Line, source: Source, force: f64, demand: Demand) {
+        let (Demand { target, give, low, high }, response) = (demand, line.response);
+        let target = target - line.speed;
+        // A force that was at a bound starts there, however it has been rounded.
+        let impulse = (force * (site.substep.length * (1.0 + 1e-14))).min(high).max(low);
+        let mut row = Row { terms: line.terms.clone(), target, give, low, high, impulse, response };
         if response < jacobian::IMMOVABLE {
             // Nothing yields along it. A bounded row pushes as hard as it may, and any other has nothing to say.
             let is_bounded = low.is_finite() && high.is_finite();

@@ -1,11 +1,12 @@
 //! A few rows that stay as they are, with no contact slipping, are one linear system: `(J Jᵀ + R) γ = b`.
 //!
-//! That is a vehicle on its wheels, for which it takes a third of the work of a round in the speeds.
+//! That is a vehicle on its wheels, an arm with its drives or a linkage, for which it takes a third of the work of a
+//! round in the speeds.
 
 use wide::f64x2;
 
 use super::factor::{Factor, MOST_ROWS};
-use super::{Contact, Problem, Row, Term, push};
+use super::{Contact, Problem, Row, Term, push, speeds};
 
 /// Added to the diagonal as a share of it. Where rows say the same thing, it shares the change between them.
 const SOFTENING: f64 = 1e-8;
@@ -57,57 +58,66 @@ fn dot<const N: usize>(a: &Lanes, b: &Lanes) -> f64 {
 }
 
 impl Direct {
-    /// Solves for the rows that are between their bounds, in a problem of two blocks. It changes nothing if there
-    /// are too many, or if the answer would cross a bound. Says whether all rows are now within `aim`, with `w`.
+    /// Solves for the rows that are between their bounds, in a problem of one or two blocks. It changes nothing if
+    /// there are too many, or if the answer would cross a bound. Says whether all rows are now within `aim`, with `w`.
     pub fn improve(&mut self, problem: &mut Problem, aim: f64) -> bool {
-        let Some(is_whole) = (problem.w.len() == 2).then(|| self.gather(problem)).flatten() else {
+        if problem.w.len() > 2 || problem.contacts.iter().any(Contact::slips) {
             return false;
-        };
-        if !is_whole {
-            self.allow_for_bounded_rows(problem);
         }
+        let Some(known) = self.gather(problem) else { return false };
         // A wheel or two beside a chassis fill only the start of the second block.
         let beyond = self.unknowns[..self.count].iter().fold(f64x2::ZERO, |any, it| any | it.j[4] | it.j[5]);
-        let (w, error) = if beyond == f64x2::ZERO { self.solve::<4>() } else { self.solve::<6>() };
+        let (w, error) = if beyond == f64x2::ZERO { self.solve::<4>(known) } else { self.solve::<6>(known) };
         if !self.is_within_bounds(problem) {
             return false;
         }
-        let mut at = 0;
-        for row in problem.rows.iter_mut().filter(|row| row.is_free()) {
-            (row.impulse, at) = (self.impulses[at], at + 1);
+        let w: [[f64; 6]; 2] = bytemuck::cast(w);
+        problem.w.iter_mut().zip(w).for_each(|(block, solved)| *block = solved);
+        let (mut at, mut holds) = (0, error <= aim);
+        for row in &mut problem.rows {
+            if row.is_free() {
+                (row.impulse, at) = (self.impulses[at], at + 1);
+            } else {
+                let [speed] = speeds(&problem.row_terms[row.terms.clone()], &w);
+                let short = row.target - row.give * row.impulse - speed;
+                holds &=
+                    (short <= aim || row.impulse == row.high) && (short >= -aim || row.impulse == row.low);
+            }
         }
         for contact in &mut problem.contacts {
             let count = contact.unknowns();
             (contact.impulse, at) = (self.impulses_from(at, count), at + count);
+            holds &= count > 0
+                || contact.target[0] - speeds(&problem.contact_terms[contact.terms.clone()], &w)[0] <= aim;
         }
-        problem.w.copy_from_slice(&bytemuck::cast::<Lanes, [[f64; 6]; 2]>(w));
-        is_whole && error <= aim
+        holds
     }
 
-    /// Says whether that is every row. `None` if the problem is not of this kind.
-    fn gather(&mut self, problem: &Problem) -> Option<bool> {
-        let mut is_whole = true;
+    /// Returns the `w` of the rows at a bound, such as an axle's friction. `None` if there are too many others.
+    fn gather(&mut self, problem: &Problem) -> Option<Lanes> {
+        let (mut known, mut has_known) = ([[0.0; 6]; 2], false);
         self.count = 0;
         for row in &problem.rows {
-            match row.is_free() {
-                true => {
-                    self.add(&problem.row_terms[row.terms.clone()], 0, row.target, row.give, row.impulse)?
-                }
-                false => is_whole = false,
+            let terms = &problem.row_terms[row.terms.clone()];
+            if row.is_free() {
+                self.add(terms, 0, row.target, row.give, row.impulse)?;
+            } else if row.impulse != 0.0 {
+                push(terms, [row.impulse], &mut known);
+                has_known = true;
             }
         }
         for contact in &problem.contacts {
-            let (terms, count) = (&problem.contact_terms[contact.terms.clone()], contact.unknowns());
-            if contact.slips() {
-                return None;
-            }
-            is_whole &= count > 0;
-            for k in 0..count {
+            let terms = &problem.contact_terms[contact.terms.clone()];
+            for k in 0..contact.unknowns() {
                 let give = if k == 0 { contact.give } else { contact.shear_give };
                 self.add(terms, k, contact.target[k], give, contact.impulse[k])?;
             }
         }
-        Some(is_whole)
+        let known = bytemuck::cast(known);
+        if has_known {
+            self.unknowns[..self.count].iter_mut().for_each(|it| it.target -= dot::<6>(&it.j, &known));
+        }
+        Some(known)
     }
 
     #[inline(always)]
@@ -131,18 +141,8 @@ impl Direct {
         Some(())
     }
 
-    /// An axle's friction, or a motor that gives all it can, is a known impulse.
-    fn allow_for_bounded_rows(&mut self, problem: &Problem) {
-        let mut w = [[0.0; 6]; 2];
-        for row in problem.rows.iter().filter(|row| !row.is_free() && row.impulse != 0.0) {
-            push(&problem.row_terms[row.terms.clone()], [row.impulse], &mut w);
-        }
-        let w = bytemuck::cast(w);
-        self.unknowns[..self.count].iter_mut().for_each(|it| it.target -= dot::<6>(&it.j, &w));
-    }
-
-    /// Returns the `w` of the unknowns, and a bound on the error that the softening leaves.
-    fn solve<const N: usize>(&mut self) -> (Lanes, f64) {
+    /// Returns `w` with the unknowns added, and a bound on the error that the softening leaves.
+    fn solve<const N: usize>(&mut self, mut w: Lanes) -> (Lanes, f64) {
         let (rows, mut softness) = (&self.unknowns, [0.0; MOST_ROWS]);
         self.impulses = self.factor.solve(
             self.count,
@@ -155,7 +155,7 @@ impl Direct {
                 [response + (row.give + softness[index]), row.target + softness[index] * row.before]
             },
         );
-        let (mut w, mut error) = (Lanes::default(), 0.0);
+        let mut error = 0.0;
         for ((row, &impulse), softness) in rows[..self.count].iter().zip(&self.impulses).zip(softness) {
             (0..N).for_each(|k| w[k] += row.j[k] * impulse);
             error += (impulse - row.before).abs() * softness;

@@ -255,11 +255,8 @@ impl Solver {
         if parts > 0 {
             return self.solve_stirred(problem, care);
         }
-        // Contacts and joint rows together are seldom right after one sweep, unless nothing has changed at all.
-        if !problem.rows.is_empty()
-            && !problem.contacts.is_empty()
-            && self.direct.improve(problem, FINE * tolerance)
-        {
+        // The rows of joints are seldom right after one sweep, unless nothing has changed at all.
+        if !problem.rows.is_empty() && self.direct.improve(problem, FINE * tolerance) {
             return Outcome::Swept;
         }
         let tolerance = tolerance + RELATIVE_TOLERANCE * problem.warm_start();

@@ -185,6 +185,8 @@ impl Work {
         let is_at_rest = !island.is_loose() && island.bodies.iter().all(|&id| state.body(id).is_calm);
         let (tolerance, sweeps) = (model.settings.tolerance * substep.length, model.settings.sweeps);
         let care = Care { tolerance, parts: self.parts, is_at_rest, sweeps };
+        // The compliant engine goes on with the rows after this, and a heap's parts are too dear to solve twice.
+        self.joints.has_all_stops = lead.is_none() || self.parts > 0;
         let mut tries = 0;
         let outcome = loop {
             for &index in &self.island_trees {
@@ -202,6 +204,9 @@ impl Work {
             }
             let outcome = self.solve_rows(state, care);
             self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
+            if self.joints.has_missed_a_stop(model, state, &self.trees, substep.length) {
+                continue;
+            }
             tries += 1;
             let has_broken = self.joints.sum_and_break(model, state, island, &self.problem, substep.length);
             let is_surprised = |&tree: &usize| self.trees[tree].is_surprised(substep.length);

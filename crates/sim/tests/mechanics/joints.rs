@@ -93,6 +93,21 @@ fn dry_friction_stops_a_slider_and_a_limit_stops_another() {
 }
 
 #[test]
+fn a_stop_holds_a_joint_that_would_cross_all_its_travel_within_one_step() {
+    for sign in [1.0, -1.0] {
+        let shot = format!(
+            "bodies: [{{id: bolt, half: [0.01, 0.01, 0.01], mass: 0.001}}]
+constraints: [{{id: rail, type: slider, body: bolt, axis: [1, 0, 0], limits: [-0.05, 0.05]}}]
+drives: [{{id: charge, joint: rail, effort: {}}}]",
+            500.0 * sign
+        );
+        at_both_steps(&shot, |sim| {
+            near("position, m", sim.until("10ms").get("rail.position"), 0.05 * sign, 1e-6);
+        });
+    }
+}
+
+#[test]
 fn a_gyroscope_precesses_at_m_g_l_over_i_omega() {
     let rate = G * 0.1 / (0.5 * 0.01 * 300.0);
     let top = format!(

@@ -135,6 +135,12 @@ impl TreeWork {
         self.eliminate();
     }
 
+    /// Of a coordinate, at the end of the substep.
+    #[inline]
+    pub fn new_speed(&self, dof: usize) -> f64 {
+        self.dofs[dof].speed + self.change[dof]
+    }
+
     /// Whether the speeds changed so differently from what `c` assumed that the substep is worth another try.
     /// The share of the energy that is at stake is about `h` times the difference.
     #[inline]
