@@ -118,7 +118,12 @@ def other_sheets(scratch: Path) -> Iterator[Row]:
     for work, points, keys, physics in [
         ("A 200 x 200 sheet, hanging", 200, "pinned: [[0, 0], [199, 0]], rot: [90 deg, 0, 0]", ""),
         ("A 64 x 64 sheet on the floor", 64, "", "floor: true"),
-        ("A 21 x 21 sheet falling into a heap", 21, "pos: [0, 1.05, 0], rot: [85 deg, 0, 0.1]", "floor: true"),
+        (
+            "A 21 x 21 sheet falling into a heap",
+            21,
+            "pos: [0, 1.05, 0], rot: [85 deg, 0, 0.1]",
+            "floor: true",
+        ),
     ]:
         yield Figure(work, 1 / cost(write_sheet(scratch, points, keys, physics), 1), "x real time")
     for points in (21, 64):

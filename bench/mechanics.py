@@ -177,39 +177,12 @@ def robot(scratch: Path) -> Row:
     return Ratio("Two-wheeled robot, a 1 ms step", ours, "MuJoCo", peer.step_seconds(100), 2, note)
 
 
-def chain(scratch: Path, links: int) -> Row:
-    """Rods of 0.2 m and 1 kg, let go in a line 30° from the vertical."""
-    x, y = 0.2 * math.sin(math.pi / 6), -0.2 * math.cos(math.pi / 6)
-    rod = {"half": [0.01, 0.1, 0.01], "rot": [0, 0, "30 deg"]}
-    bodies = [{"id": f"b{i}", "pos": [(i + 0.5) * x, (i + 0.5) * y, 0], **rod} for i in range(links)]
-    joints = [
-        {"id": f"j{i}", "type": "hinge", "body": f"b{i}", "anchor": [i * x, i * y, 0], "axis": [0, 0, 1]}
-        | ({"body2": f"b{i - 1}"} if i else {})
-        for i in range(links)
-    ]
-    scene = write(scratch, "chain.yaml", json.dumps({"physics": {"bodies": bodies, "constraints": joints}}))
-    link = '<joint axis="0 1 0"/><geom type="box" size=".01 .01 .1" pos="0 0 -.1" mass="1"/>'
-    nested = f'<body euler="0 -30 0">{link}' + f'<body pos="0 0 -.2">{link}' * (links - 1) + "</body>" * links
-    option = '<option timestep="0.001"/>'
-    peer = Peer(f"<mujoco>{option}<worldbody>{nested}</worldbody></mujoco>", 5000)
-    start, swing = G * y * links**2 / 2, G * (0.2 + y) * links**2 / 2
-    ends = [signal_at(scene, 5, "physics.energy"), sum(peer.run(1)[0].energy)]
-    note = "energy {:.2g} against {:.2g}% off after 5 s".format(
-        *(100 * abs(end - start) / swing for end in ends)
-    )
-    ours = stepping_seconds(scene, "--for", "5s", repeats=10) / 5000
-    return Ratio(
-        f"A chain of {links} hinged rods, a 1 ms step", ours, "MuJoCo", peer.step_seconds(1), 2, note
-    )
-
-
 def beside_mujoco(scratch: Path) -> Iterator[Row]:
     if importlib.util.find_spec("mujoco") is None:
-        yield Skipped("Two pushers, a two-wheeled robot, and chains", "pip install mujoco")
+        yield Skipped("Two pushers, and a two-wheeled robot", "pip install mujoco")
         return
     yield from pushers(scratch)
     yield robot(scratch)
-    yield from (chain(scratch, links) for links in (2, 16))
 
 
 def beside_rapier() -> Iterator[Row]:
