@@ -209,6 +209,17 @@ impl ContactRows {
         (start..terms.len(), [speed, 0.0, 0.0])
     }
 
+    #[inline]
+    fn stops_something_fast(&self, problem: &Problem) -> bool {
+        self.sources.iter().zip(&problem.contacts).any(|(source, it)| source.is_fast && it.impulse[0] > 0.0)
+    }
+
+    /// Whether anything lands or bounces.
+    #[inline]
+    pub fn has_blow(&self, problem: &Problem) -> bool {
+        self.is_bouncing || self.stops_something_fast(problem)
+    }
+
     /// Keeps the forces for the next solve, adds them to the step's impulses, and tells the bodies.
     pub fn commit(&self, state: &mut State, pairs: &[u32], problem: &Problem, h: f64, movers: &mut [Mover]) {
         for &pair in pairs {
@@ -222,8 +233,7 @@ impl ContactRows {
         }
         let per_h = 1.0 / h;
         // The strain of a blow would only ring on, and keep the island from settling.
-        let stops = |(source, contact): (&Source, &Contact)| source.is_fast && contact.impulse[0] > 0.0;
-        let is_blow = self.sources.iter().zip(&problem.contacts).any(stops);
+        let is_blow = self.stops_something_fast(problem);
         for (source, contact) in
             self.sources.iter().zip(&problem.contacts).filter(|(_, contact)| contact.impulse != [0.0; 3])
         {

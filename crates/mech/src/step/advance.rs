@@ -277,8 +277,10 @@ impl Work {
     ) {
         let h = substep.length;
         self.joints.commit(model, state, island, &self.problem, substep, &mut self.movers);
+        let has_blow = !self.island_trees.is_empty() && self.contacts.has_blow(&self.problem);
         for &index in &self.island_trees {
             let tree = &model.trees[index];
+            self.trees[index].take_speeds(tree, state, h, has_blow);
             self.trees[index].commit(model, tree, state, h, &mut self.movers, &self.joints.axial);
             move_tree(model, tree, state, h);
         }

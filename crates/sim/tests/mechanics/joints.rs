@@ -108,6 +108,19 @@ drives: [{{id: charge, joint: rail, effort: {}}}]",
 }
 
 #[test]
+fn a_struck_slider_never_shows_more_energy_than_its_striker_brought() {
+    let strike = "gravity: [0, 0, 0]
+bodies: [{id: striker, radius: 0.05, pos: [-0.1123, 0, 0], vel: [5, 0, 0], restitution: 1}, {id: slide, radius: 0.05}]
+constraints: [{id: rail, type: slider, body: slide, axis: [1, 0, 0]}]";
+    let mut sim = start(&format!("step_dt_ms: 1\n{strike}"));
+    for _ in 0..20 {
+        sim.step().unwrap();
+        assert!(sim.get("physics.energy") <= 12.5 * 1.005, "{} J", sim.get("physics.energy"));
+    }
+    near("a struck slider, m/s", sim.get("rail.velocity"), 5.0, 1e-3);
+}
+
+#[test]
 fn a_gyroscope_precesses_at_m_g_l_over_i_omega() {
     let rate = G * 0.1 / (0.5 * 0.01 * 300.0);
     let top = format!(

@@ -20,6 +20,8 @@ use crate::state::State;
 
 /// In radians.
 const SURPRISE: f64 = 2e-6;
+/// In m/s² or rad/s²: by how much a trend may more than double in a substep with a blow.
+const NEW_TREND: f64 = 10.0;
 
 #[derive(Clone, Debug, Default)]
 struct LinkWork {
@@ -151,8 +153,30 @@ impl TreeWork {
         self.dofs.iter().zip(&self.change).any(is_off)
     }
 
-    /// Gives the coordinates their new speeds, and adds this substep to the reactions and to the efforts of imposed
-    /// drives. `axial` is the impulse that rows gave along each joint.
+    /// Gives the coordinates their new speeds, and the trend of those.
+    #[inline]
+    pub fn take_speeds(&self, tree: &Tree, state: &mut State, h: f64, has_blow: bool) {
+        let (dofs, per_h) = (&mut state.dofs[tree.dofs.clone()], 1.0 / h);
+        // One factor for the whole tree: in a chain, large accelerations of neighbouring joints nearly cancel.
+        let (alike, own) = dofs.iter().zip(&self.change).fold((0.0, 1e-300), |sum, (dof, change)| {
+            (sum.0 + dof.acceleration * h * change, sum.1 + change * change)
+        });
+        let mut likeness = (2.0 * alike / own).clamp(0.0, 1.0);
+        if has_blow {
+            // A landing and its bounce are alike too.
+            let before = dofs.iter().map(|dof| dof.trend * dof.trend).sum::<f64>().sqrt();
+            likeness = likeness.min((2.0 * before + NEW_TREND) * h / own.sqrt());
+        }
+        for ((dof, work), change) in dofs.iter_mut().zip(&self.dofs).zip(&self.change) {
+            let now = change * per_h;
+            dof.trend = now * likeness;
+            dof.gain = 0.5 * h * dof.trend;
+            (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(work.speed + change));
+        }
+    }
+
+    /// Adds this substep to the reactions and to the efforts of imposed drives. `axial` is the impulse that rows gave
+    /// along each joint.
     pub fn commit(
         &mut self,
         model: &Model,
@@ -163,20 +187,6 @@ impl TreeWork {
         axial: &[f64],
     ) {
         let (links, per_step, per_h) = (&model.links[tree.links.clone()], 1.0 / model.settings.step, 1.0 / h);
-        // One factor for the whole tree: in a chain, large accelerations of neighbouring joints nearly cancel.
-        let pairs = state.dofs[tree.dofs.clone()].iter().zip(&self.change);
-        let (alike, own) = pairs.fold((0.0, 1e-300), |sum, (dof, change)| {
-            (sum.0 + dof.acceleration * h * change, sum.1 + change * change)
-        });
-        let likeness = (2.0 * alike / own).clamp(0.0, 1.0);
-        for ((dof, work), change) in
-            state.dofs[tree.dofs.clone()].iter_mut().zip(&self.dofs).zip(&self.change)
-        {
-            let now = change * per_h;
-            dof.trend = now * likeness;
-            dof.gain = 0.5 * h * dof.trend;
-            (dof.acceleration, dof.velocity) = (now, work.imposed.unwrap_or(work.speed + change));
-        }
         for (index, link) in links.iter().enumerate().rev() {
             let Some(joint) = link.joint else { continue };
             let outside = movers[link.body.index()]
