@@ -3,11 +3,37 @@
 use parry3d_f64::bounding_volume::BoundingVolume;
 use parry3d_f64::query::Ray;
 
+use super::grid::Run;
 use super::lanes::{LANES, larger, smaller, widest};
 use super::{Cloth, ClothState};
 use crate::algebra::{Aabb, Pose, Quat, Vec3};
 use crate::query::Passage;
 use crate::{Convex, Piece};
+
+/// A normal, and the least and the most along it.
+type Slab = (Vec3, [f64; 2]);
+
+/// Keeps in `inside` those of the cells from `from` on that reach into a slab, and says whether any are left.
+#[inline(always)]
+fn overlaps(
+    corners: &[Run; 4],
+    from: usize,
+    &(normal, [low, high]): &Slab,
+    inside: &mut [bool; LANES],
+) -> bool {
+    let (mut least, mut most) = ([f64::MAX; LANES], [f64::MIN; LANES]);
+    for run in corners {
+        let run = run.skip(from).first(LANES);
+        for lane in 0..LANES {
+            let height = normal.dot(run.at(lane));
+            (least[lane], most[lane]) = (smaller(height, least[lane]), larger(height, most[lane]));
+        }
+    }
+    for lane in 0..LANES {
+        inside[lane] &= (least[lane] <= high) & (most[lane] >= low);
+    }
+    *inside != [false; LANES]
+}
 
 impl ClothState {
     /// Visits every facet that is in a box in `frame`, or was in the last `time` seconds, and some that are only
@@ -31,27 +57,17 @@ impl ClothState {
         for corners in cloth.grid.corner_runs() {
             let runs = corners.each_ref().map(|slots| self.position.run(slots));
             let mut next = 0;
-            let overlaps =
-                |from: usize, &(normal, [low, high]): &(Vec3, [f64; 2]), all: &mut [bool; LANES]| {
-                    let (mut least, mut most) = ([f64::MAX; LANES], [f64::MIN; LANES]);
-                    for run in runs {
-                        let run = run.skip(from).first(LANES);
-                        for lane in 0..LANES {
-                            let height = normal.dot(run.at(lane));
-                            (least[lane], most[lane]) =
-                                (smaller(height, least[lane]), larger(height, most[lane]));
-                        }
-                    }
-                    (0..LANES).for_each(|lane| all[lane] &= (least[lane] <= high) & (most[lane] >= low));
-                    *all != [false; LANES]
-                };
             while let Some((from, inside)) = widest(
                 #[inline(always)]
                 || {
                     while next < corners[0].len() {
                         let (from, mut inside) = (next, [true; LANES]);
                         next += LANES;
-                        if slabs.iter().all(|slab| overlaps(from, slab, &mut inside)) {
+                        let [a, b, c] = &slabs;
+                        if overlaps(&runs, from, a, &mut inside)
+                            && overlaps(&runs, from, b, &mut inside)
+                            && overlaps(&runs, from, c, &mut inside)
+                        {
                             return Some((corners[0].start + from, inside));
                         }
                     }

@@ -128,7 +128,11 @@ impl Run<'_> {
         if are_layered || members.iter().any(|&index| !self.buffers[index].contacts.backings.list.is_empty())
         {
             squeeze::pass_down(members, cloths, self.states, self.buffers, self.movers, h);
-            self.group.solve(self.states, h);
+            self.group.solve(
+                self.states,
+                h,
+                self.world.counts.steps.saturating_sub(1) as f64 * self.model.settings.step,
+            );
             self.each(|member| member.press_on_bodies(h, false));
         }
         self.movers.iter_mut().for_each(|mover| mover.end_substep(h));

@@ -55,12 +55,18 @@ pub struct Squeeze<'a> {
 }
 
 /// Finds what is behind each contact of a group's cloths with a body that gives way.
-pub fn find(members: &[usize], states: &[ClothState], buffers: &mut [Buffers], movers: &[Mover]) {
+pub fn find(members: &[usize], states: &mut [ClothState], buffers: &mut [Buffers], movers: &[Mover]) {
     let gives_way = |mover: u32| movers[mover as usize].response.is_some();
-    if movers.len() < 2 || movers.iter().all(|mover| mover.response.is_none()) {
+    let are_fixed = movers.iter().all(|mover| mover.response.is_none());
+    if movers.len() < 2 || are_fixed && members.iter().all(|&index| states[index].layers.is_empty()) {
         return;
     }
     members.iter().for_each(|&index| buffers[index].contacts.index_points(states[index].position.0[0].len()));
+    let walls = |cloth: u32, slot: u32| {
+        let mut fixed = buffers[cloth as usize].contacts.of_point(slot).filter(|it| !gives_way(it.mover));
+        fixed.next().map_or(0, |first| 1 + u8::from(fixed.any(|it| it.normal.dot(first.normal) < 0.0)))
+    };
+    members.iter().for_each(|&index| states[index].layers.give_in(walls));
     for &index in members {
         let mut backings = std::mem::take(&mut buffers[index].contacts.backings);
         backings.list.clear();

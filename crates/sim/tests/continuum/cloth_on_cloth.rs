@@ -158,6 +158,24 @@ fn a_box_rests_on_a_pile_on_a_belt_or_on_a_light_tray_and_rides_along() {
 }
 
 #[test]
+fn a_pile_that_a_press_has_squeezed_comes_back_in_its_order() {
+    let mut run = start(
+        "physics:
+          floor: true
+          bodies: [{id: press, kind: kinematic, half: [0.1, 0.02, 0.1], pos: [0.2, 0.052, 0.2], vel: [0, -0.2, 0]}]
+          cloths:
+            - {id: a, size: [0.4, 0.4], points: [9, 9]}
+            - {id: b, size: [0.4, 0.4], points: [10, 9]}
+            - {id: c, size: [0.4, 0.4], points: [9, 9]}
+inputs: [{at: 110ms, set: {press.vy: 0}}, {at: 0.3s, set: {press.vy: 0.4}}]",
+    );
+    run.until("1s");
+    for (id, points, height) in [("a", [9, 9], 0.002), ("b", [10, 9], 0.006), ("c", [9, 9], 0.01)] {
+        each(&run, id, points, "y").into_iter().for_each(|y| assert_near(y, height, 5e-4));
+    }
+}
+
+#[test]
 fn a_slippery_rope_with_ten_kilograms_at_each_end_does_not_cut_through_another() {
     let mut run = start(
         "physics:

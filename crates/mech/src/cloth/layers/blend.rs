@@ -44,6 +44,11 @@ impl Blend {
         (mobility > 1e-12).then(|| 1.0 / mobility.max(least))
     }
 
+    /// Each is a cloth and a slot.
+    pub fn points(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.0.iter().map(|term| (term.cloth, term.slot))
+    }
+
     /// The slot of the target that counts most.
     pub fn main_target(&self) -> u32 {
         self.0.iter().fold(&self.0[0], |most, term| if term.weight < most.weight { term } else { most }).slot

@@ -17,11 +17,18 @@ const COINCIDENT: f64 = 1e-7;
 const SLOP: f64 = 1e-3;
 /// More is undone by this share in a substep, at up to so many m/s, and gives no speed.
 const MENDED: f64 = 0.2;
-const MENDING_SPEED: f64 = 0.25;
+const MENDING_SPEED: f64 = 0.03;
+/// That is slow, or it would stir a tangle for ever. This is for layers that start in each other, and for those that
+/// a great load would otherwise work through each other.
+const HASTY_MENDING_SPEED: f64 = 0.25;
 /// In m/s²: the load that a new contact may count on. A blow is no guide to the next substep, so it may only double.
 const FIRST_LOAD: f64 = 20.0;
 /// In m/s²: a load that only a heavy body can put on light points.
 const STRAINED: f64 = 5000.0;
+/// In m/s²: the most that a contact bears with a fixed body on one side, and on both.
+const CRUSHING: [f64; 2] = [500.0, 30.0];
+/// Pressed to this share of its thickness, it bears nothing until the press has gone.
+const FLATTENED: f64 = 0.8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contact {
@@ -40,6 +47,8 @@ pub struct Contact {
     counted_on: f64,
     /// In this substep: what a body on the pile adds to the load, though not to the push.
     pub pinning: f64,
+    /// It only keeps its side.
+    is_crushed: bool,
 }
 
 /// Makes the contacts of one cloth's probes for a slice.
@@ -76,16 +85,22 @@ impl Finder<'_> {
         let is_squeezed = |old: &Contact| old.distance < 0.5 * thickness;
         let beside =
             || before.iter().find(|old| pair.has_triangle() && is_squeezed(old) && old.pair.adjoins(pair));
-        let known = same.or_else(beside);
+        let (known, is_on_rim) = (same.or_else(beside), pair.has_triangle() && !nearest.is_inside);
         let has_crossed = known.is_some_and(|old| {
             old.normal.dot(nearest.apart) < 0.0
                 && (nearest.is_inside || is_squeezed(old) && nearest.distance < thickness)
         });
-        let distance = if has_crossed { -nearest.distance } else { nearest.distance };
-        let normal = match nearest.distance > COINCIDENT {
-            true => nearest.apart * (1.0 / distance),
-            false => known.map_or_else(|| self.any_normal(pair, &corners()), |old| old.normal),
+        let normal = match known {
+            // Pressed flat, the way to the rim of a triangle says nothing of how the layers lie.
+            Some(old)
+                if nearest.distance <= COINCIDENT || is_on_rim && nearest.distance < 0.5 * thickness =>
+            {
+                old.normal
+            }
+            None if nearest.distance <= COINCIDENT => self.any_normal(pair, &corners()),
+            _ => nearest.apart * (if has_crossed { -1.0 } else { 1.0 } / nearest.distance),
         };
+        let distance = normal.dot(nearest.apart);
 
         let blend = Blend::new(self.cloths, own, pair, nearest);
         let travel = blend.of(self.states, |state, slot| {
@@ -103,6 +118,7 @@ impl Finder<'_> {
             pair: *pair,
             blend,
             pinning: 0.0,
+            is_crushed: false,
             normal,
             distance,
             kept: (thickness * thickness - rounding).max(0.0).sqrt(),
@@ -138,12 +154,29 @@ impl Contact {
         self.counted_on > STRAINED * self.mass
     }
 
+    pub fn give_in(&mut self, walls: impl Fn(u32, u32) -> u8) {
+        if self.distance >= FLATTENED * self.kept && self.force <= CRUSHING[1] * self.mass {
+            return;
+        }
+        let walls = self.blend.points().map(|(cloth, slot)| walls(cloth, slot)).fold(0, u8::max);
+        if walls > 0 {
+            self.limit(CRUSHING[usize::from(walls) - 1] * self.mass);
+        }
+        if walls == 2 && self.distance < FLATTENED * self.kept {
+            (self.is_crushed, self.force, self.grip) = (true, 0.0, Vec3::ZERO);
+        }
+    }
+
     #[inline(always)]
-    pub fn carry_on(&mut self, states: &mut [ClothState], h: f64) {
-        let most = 2.0 * self.counted_on + FIRST_LOAD * self.mass;
+    fn limit(&mut self, most: f64) {
         if self.force > most {
             (self.force, self.grip) = (most, self.grip * (most / self.force));
         }
+    }
+
+    #[inline(always)]
+    pub fn carry_on(&mut self, states: &mut [ClothState], h: f64) {
+        self.limit(2.0 * self.counted_on + FIRST_LOAD * self.mass);
         (self.counted_on, self.pinning) = (self.force, 0.0);
         if self.force > 0.0 || self.grip != Vec3::ZERO {
             self.blend.spread(states, (self.normal * self.force + self.grip) * (h * h), |state| {
@@ -153,9 +186,12 @@ impl Contact {
     }
 
     #[inline(always)]
-    pub fn solve(&mut self, states: &mut [ClothState], h: f64) {
+    pub fn solve(&mut self, states: &mut [ClothState], h: f64, is_starting: bool) {
         let apart = self.blend.of(states, |state, slot| state.position.get(slot));
-        if self.force + self.pinning == 0.0 && self.grip == Vec3::ZERO && self.normal.dot(apart) >= self.kept
+        if self.is_crushed
+            || self.force + self.pinning == 0.0
+                && self.grip == Vec3::ZERO
+                && self.normal.dot(apart) >= self.kept
         {
             return;
         }
@@ -169,7 +205,8 @@ impl Contact {
         let mut push = (self.normal * (force - self.force) + grip - self.grip) * (h * h);
         (self.force, self.grip) = (force, grip);
         if gap < -SLOP * self.kept {
-            let mending = self.normal * (smaller(-MENDED * gap, MENDING_SPEED * h) * self.mass);
+            let speed = if is_starting || self.is_strained() { HASTY_MENDING_SPEED } else { MENDING_SPEED };
+            let mending = self.normal * (smaller(-MENDED * gap, speed * h) * self.mass);
             self.blend.spread(states, mending, |state| &mut state.previous);
             push += mending;
         }

@@ -29,6 +29,8 @@ const ALERT: f64 = 0.25;
 const STILL: f64 = 0.1;
 /// A point may move this many times as far as its speed says.
 const HASTE: f64 = 1.5;
+/// Seconds in which cloths that start in each other come apart.
+const START: f64 = 0.05;
 /// In m/s: what moves the points without giving them speed.
 const CREEP: f64 = 0.01;
 
@@ -97,6 +99,16 @@ impl Layers {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.contacts.is_empty()
+    }
+
+    /// Layers cannot hold apart two bodies that do not give way, and the load of trying would grow without end.
+    /// `walls` tells of a cloth and a slot whether its point has such a body on no side, on one, or on both.
+    pub fn give_in(&mut self, walls: impl Fn(u32, u32) -> u8) {
+        self.contacts.iter_mut().for_each(|contact| contact.give_in(&walls));
+    }
+
     /// Adds to the load that a contact's friction goes by in this substep.
     pub fn press(&mut self, contact: usize, force: f64) {
         self.contacts[contact].pinning += force;
@@ -146,7 +158,7 @@ impl Group<'_> {
             self.members.iter().for_each(|&index| states[index].layers.travel += closing);
         }
         self.members.iter().for_each(|&index| states[index].layers.forecast.age += slice);
-        Ok(self.members.iter().any(|&index| !states[index].layers.contacts.is_empty()))
+        Ok(self.members.iter().any(|&index| !states[index].layers.is_empty()))
     }
 
     fn renew_contacts(
@@ -231,9 +243,9 @@ impl Group<'_> {
         self.each_contact(states, |contact, _, states| contact.carry_on(states, h));
     }
 
-    /// After them: what those loads fall short by.
-    pub fn solve(self, states: &mut [ClothState], h: f64) {
-        self.each_contact(states, |contact, _, states| contact.solve(states, h));
+    /// After them: what those loads fall short by. The run is `seconds` old.
+    pub fn solve(self, states: &mut [ClothState], h: f64, seconds: f64) {
+        self.each_contact(states, |contact, _, states| contact.solve(states, h, seconds < START));
         if !self.members.iter().any(|&index| self.cloths[index].def.is_weighed) {
             return;
         }
