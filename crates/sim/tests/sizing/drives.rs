@@ -20,6 +20,34 @@ fn a_swaying_table_feels_the_mass_of_its_whole_stack() {
 }
 
 #[test]
+fn each_driven_wheel_of_a_cart_feels_its_own_inertia_and_half_of_all_the_mass() {
+    let side = |id: &str, z: f64| {
+        [
+            format!(
+                "{{id: {id}, radius: 0.1, height: 0.04, pos: [0, 0.1, {z}], rot: [90 deg, 0, 0], mass: 1}}"
+            ),
+            format!("{{id: {id}_axle, type: hinge, body: {id}, body2: deck, axis: [0, 0, -1]}}"),
+            format!("{{id: {id}_motor, joint: {id}_axle, speed: {{table: [[0.2, 0], [2.2, 10]]}}}}"),
+        ]
+    };
+    let ([a, b, c], [x, y, z]) = (side("left", -0.3), side("right", 0.3));
+    let cart = format!(
+        "physics:
+  floor: true
+  bodies: [{{id: deck, half: [0.3, 0.02, 0.25], pos: [-0.15, 0.1, 0], mass: 12}}, {a}, {x},
+    {{id: caster, on: deck, radius: 0.03, pos: [-0.25, -0.07, 0], mass: 1, friction: 0}},
+    {{id: crate, half: [0.1, 0.05, 0.1], pos: [-0.15, 0.17, 0], mass: 5}}]
+  constraints: [{b}, {y}]
+  drives: [{c}, {z}]"
+    );
+    let (report, inertia) = (size(&cart, "1s", "2s"), (0.5 * 1.0 + 20.0 / 2.0) * 0.1 * 0.1);
+    for drive in &report.drives {
+        assert_near(drive.load_inertia, inertia, 1e-3);
+        assert_near(drive.mean, inertia * 5.0, 1e-3);
+    }
+}
+
+#[test]
 fn a_box_that_slips_passes_on_only_mu_m_g() {
     let slipping = "{id: box, half: [0.1, 0.02, 0.1], pos: [0.3, 0.04, 0], mass: 5}";
     let report = size(&table(ALONG, "speed: {table: [[0.2, 0], [0.4, 2]]}", slipping), "0.21s", "0.39s");

@@ -1,19 +1,16 @@
 //! What can be measured on drives and joints after a step.
 
-use std::collections::BTreeSet;
-
 use twinstep_base::Time;
 use twinstep_mech::{JointId, JointKind, Spatial, Vec3};
 
-use super::mechanism::Posed;
 use super::{Drive, Jump};
 use crate::mechanics::{Model, State};
 use crate::sizing::Load;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gauges<'a> {
-    model: &'a Model,
-    state: &'a State,
+    pub(super) model: &'a Model,
+    pub(super) state: &'a State,
 }
 
 impl<'a> Gauges<'a> {
@@ -95,65 +92,5 @@ impl<'a> Gauges<'a> {
             JointKind::Slider { .. } => [across, 0.0, moment.length_squared()],
             _ => [force.length_squared(), 0.0, moment.length_squared()],
         }
-    }
-
-    /// Tells `found` the load inertia of each drive.
-    pub fn load_inertias(&self, mut found: impl FnMut(usize, f64)) {
-        let mut last: Option<(usize, Posed)> = None;
-        for (index, drive) in self.drives().iter().enumerate() {
-            let mechanism = &self.model.drives.mechanisms[drive.mechanism];
-            let posed = last.take().filter(|last| last.0 == drive.mechanism).map(|last| last.1);
-            let mut posed =
-                posed.unwrap_or_else(|| mechanism.posed(&self.model.engine, &self.state.engine, |_| true));
-            found(index, self.load_inertia(drive, &mut posed));
-            last = Some((drive.mechanism, posed));
-        }
-    }
-
-    /// Twice the kinetic energy when this drive moves at unit speed and the others stand still. Loose parts
-    /// move with the link that bears them.
-    fn load_inertia(&self, own: &Drive, posed: &mut Posed) -> f64 {
-        let (mechanism, engine) = (&self.model.drives.mechanisms[own.mechanism], &self.state.engine);
-        let has_loop = mechanism.has_loop();
-        let motions = posed.supposing(|posed| {
-            posed.drive(own.joint, 1.0);
-            // A joint that nothing ties to the others stands still without being told to.
-            let terms =
-                || mechanism.couplings.iter().flat_map(|&index| &self.model.engine.couplings[index].terms);
-            let is_tied = |other: &&Drive| has_loop || terms().any(|term| term.0 == other.joint);
-            let others = self.model.drives.of_mechanism(own.mechanism);
-            others.filter(is_tied).for_each(|other| _ = posed.drive(other.joint, 0.0));
-        });
-        let mut moving: Vec<_> = mechanism.bodies.iter().copied().zip(motions).collect();
-        let (mut riders, mut energy, mut next) = (BTreeSet::new(), 0.0, 0);
-        while let Some(&(id, motion)) = moving.get(next) {
-            next += 1;
-            if motion.dot(motion) < 1e-24 {
-                continue;
-            }
-            let body = engine.body(id);
-            let spin = body.pose.inverse_transform_vector(motion.angular);
-            energy += body.mass * motion.at(body.pose.translation - posed.origin).length_squared()
-                + spin.dot(body.moments * spin);
-            let pressing = engine
-                .pairs_of(id)
-                .filter(|pair| pair.manifolds.iter().any(|manifold| manifold.normal_impulse > 0.0));
-            let gripped = engine.ties().filter_map(|tie| {
-                if tie.body == id {
-                    tie.body2
-                } else {
-                    tie.body2.filter(|&body| body == id).and(Some(tie.body))
-                }
-            });
-            for other in pressing.map(|pair| pair.other(id)).chain(gripped) {
-                if engine.body(other).is_dynamic()
-                    && self.model.engine.joints_at(other).is_empty()
-                    && riders.insert(other)
-                {
-                    moving.push((other, motion));
-                }
-            }
-        }
-        energy
     }
 }

@@ -118,7 +118,9 @@ impl<'a> Graph<'a> {
         let joints: indexmap::IndexSet<JointId> =
             bodies.iter().flat_map(|body| &self.joints_at[body.index()]).copied().collect();
         let mut mechanism = Mechanism::default();
-        // A spanning tree, from the ground if it has one. What floats is held still at one body.
+        // A spanning tree, from the ground if it has one. What floats is held still at its heaviest body.
+        let mass =
+            |&place: &usize| self.engine.form(self.engine.starts[bodies[place].index()].form).def.mass.mass;
         let mut queue: VecDeque<JointId> =
             joints.iter().copied().filter(|&joint| self.ends(joint).contains(&None)).collect();
         let (mut is_reached, mut is_taken) = (vec![false; bodies.len()], vec![false; joints.len()]);
@@ -136,7 +138,8 @@ impl<'a> Graph<'a> {
                 mechanism.members.push(Member { joint, column: mechanism.columns, ends, adds });
                 mechanism.columns += freedoms(self.engine.joint(joint).def.kind);
             }
-            let Some(root) = is_reached.iter().position(|is_reached| !is_reached) else { break };
+            let left = (0..bodies.len()).filter(|&place| !is_reached[place]);
+            let Some(root) = left.max_by(|a, b| mass(a).total_cmp(&mass(b))) else { break };
             is_reached[root] = true;
             queue.extend(&self.joints_at[bodies[root].index()]);
         }
@@ -181,6 +184,11 @@ impl Mechanism {
 
     pub fn has_loop(&self) -> bool {
         self.members.iter().any(|member| member.adds.is_none())
+    }
+
+    /// Whether no joint holds it to the ground.
+    pub fn floats(&self) -> bool {
+        self.members.iter().all(|member| !member.ends.contains(&None))
     }
 
     /// The mechanism as it stands, with the gears that `counts` accepts.

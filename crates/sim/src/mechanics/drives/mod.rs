@@ -2,6 +2,7 @@
 
 mod checks;
 mod gauges;
+mod inertia;
 mod jumps;
 mod mechanism;
 mod running;
