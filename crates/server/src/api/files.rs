@@ -81,7 +81,7 @@ async fn save(
     let mut loaded = app.loaded.lock().await;
     let path = match (edit.name, edit.path) {
         (Some(name), None) => {
-            let found = loaded.sources.iter().find(|file| file.to_string_lossy() == name);
+            let found = loaded.sources.iter().find(|file| *file == Path::new(&name));
             let missing = || ApiError::missing(format!("`{name}` is not a source file of this scene"));
             from_folder(&loaded, found.ok_or_else(missing)?)
         }
