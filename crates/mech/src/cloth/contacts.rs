@@ -3,6 +3,8 @@
 //! Once a slice, each point near a body gets the plane that touches the body nearest to it. Where those planes
 //! differ across a cell, an edge or a small body may slip between the points, so the cell gets planes too.
 
+use std::collections::BTreeMap;
+
 use parry3d_f64::bounding_volume::BoundingVolume;
 
 use super::cells::Cell;
@@ -20,6 +22,8 @@ use crate::{Model, State};
 const FLAT: f64 = 0.95;
 /// In m/s: how fast an old overlap with a body that gives way is undone.
 const RECOVERY: f64 = 0.05;
+/// The share of its thickness by which a cloth is inside a body only if it has nowhere else to go.
+const PINCH: f64 = 0.25;
 
 /// A weighted mean of `N` points, kept on one side of a plane that moves with a body.
 #[derive(Clone)]
@@ -88,6 +92,31 @@ impl Contacts {
         order.sort_unstable_by_key(|&index| movers[index as usize].firmness());
         order.drain(..).for_each(|index| self.find_on(search, index, &movers[index as usize]));
         self.order = order;
+        if search.state.has_started {
+            self.clamp_pinched(search.state, search.cloth.def.thickness, movers);
+        }
+    }
+
+    /// Cloth that one body with no give has pressed against another is only clamped. Once the body has passed it,
+    /// the nearest way out is sideways, and would tear it apart.
+    fn clamp_pinched(&mut self, state: &ClothState, thickness: f64, movers: &[Mover]) {
+        let is_fixed = |mover: u32| movers[mover as usize].response.is_none();
+        let is_buried = |it: &&Contact<1>| it.gap < -PINCH * thickness && is_fixed(it.mover);
+        if !self.points.iter().any(|it| is_buried(&it)) {
+            return;
+        }
+        self.index_points(state.position.0[0].len());
+        let pinch = |buried: &Contact<1>| {
+            let bears = |it: &&Contact<1>| it.gap.abs() <= PINCH * thickness && is_fixed(it.mover);
+            Some(((buried.slots[0], buried.mover), self.of_point(buried.slots[0]).find(bears)?.normal))
+        };
+        let pinched: BTreeMap<_, _> = self.points.iter().filter(is_buried).filter_map(pinch).collect();
+        for contact in &mut self.points {
+            let Some(&up) = pinched.get(&(contact.slots[0], contact.mover)) else { continue };
+            (contact.normal, contact.gap) = (-up, -PINCH * thickness);
+            contact.level = contact.normal.dot(contact.mean(&state.position)) - contact.gap;
+        }
+        self.cells.retain(|it| it.slots.iter().all(|&slot| !pinched.contains_key(&(slot, it.mover))));
     }
 
     fn find_on(&mut self, search: &Search, index: u32, mover: &Mover) {

@@ -188,6 +188,30 @@ fn the_corner_of_a_box_does_not_poke_into_a_cell() {
 }
 
 #[test]
+fn sheets_stay_whole_and_in_place_under_a_press_that_goes_on_into_the_floor() {
+    // The press reaches the floor at 0.25 s, and is all under it at 1.25 s.
+    for (layers, end) in [(1, "1.5s"), (3, "0.45s")] {
+        let sheet = |i: u32| {
+            format!(
+                "{{id: c{i}, size: [0.5, 0.5], points: [16, 16], pos: [0, {}, 0]}}",
+                0.003 + 0.005 * f64::from(i)
+            )
+        };
+        let mut run = start(&format!(
+            "physics:
+  floor: true
+  bodies: [{{id: press, kind: kinematic, half: [0.1, 0.1, 0.1], pos: [0.25, 0.15, 0.25], vel: [0, -0.2, 0]}}]
+  cloths: [{}]",
+            (0..layers).map(sheet).collect::<Vec<_>>().join(", ")
+        ));
+        for time in ["0.3s", end] {
+            assert!(run.until(time).get("c0.stretch") < 0.01, "{layers} at {time}");
+            assert_near(run.get("c0.point[7,7].x"), 0.5 * 7.0 / 15.0, 0.002);
+        }
+    }
+}
+
+#[test]
 fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
     let mut run = start(
         "physics:
