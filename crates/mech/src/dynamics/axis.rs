@@ -1,7 +1,7 @@
 //! What acts along the one coordinate of a hinge or a slider.
 
 use crate::model::Joint;
-use crate::state::{JointState, Target};
+use crate::state::{JointState, Target, slot};
 
 /// A part of a step.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +44,22 @@ impl Passive {
     }
 }
 
+/// In rad/s: by how much a held wheel would fall short of its speed at its drive's full effort.
+const SHORTFALL: f64 = 1e-9;
+
 impl JointState {
+    /// A speed drive that had effort to spare needs no row: it acts as a great flywheel at the speed that it wants.
+    /// `speed` is the joint's own at the start.
+    #[inline]
+    pub(super) fn flywheel(&self, speed: f64, substep: &Substep) -> Option<Passive> {
+        let (Target::Speed(path), Some(most)) = (self.drive.target, self.drive.max_effort) else {
+            return None;
+        };
+        let inertia = most * substep.length / SHORTFALL;
+        (self.forces[slot::DRIVE].abs() < 0.9 * most && inertia.is_finite())
+            .then(|| Passive { impulse: inertia * (path.at(substep.to) - speed), inertia })
+    }
+
     /// The effort of a drive that is told its effort.
     #[inline]
     pub(crate) fn given_effort(&self, substep: &Substep) -> f64 {

@@ -29,11 +29,17 @@ impl JointRows {
     pub(super) fn add_axis_rows(&mut self, site: &mut Site, index: u32) {
         let (joint, now) = (&site.model.joints[index as usize], &site.state.joints[index as usize]);
         let (substep, h) = (site.substep, site.substep.length);
-        let wanted = now.wanted_speed(substep).filter(|_| !(joint.is_in_tree() && now.drive.is_imposed()));
+        let is_held =
+            coordinate(site.model, site.inertias.trees, index).is_some_and(|(tree, dof)| tree.holds(dof));
+        if is_held {
+            self.held.push((index, 0.0));
+        }
+        let is_exact = is_held || (joint.is_in_tree() && now.drive.is_imposed());
+        let wanted = now.wanted_speed(substep).filter(|_| !is_exact);
         let friction = (joint.def.friction + now.motor.friction) * h;
         let mut limits = joint.def.limits.filter(|_| !now.drive.is_imposed());
         if joint.is_in_tree()
-            && !self.has_all_stops
+            && !self.has_all_rows
             && limits.is_some_and(|limits| is_far_from(limits, now, h))
         {
             self.unguarded.push(index);
@@ -80,20 +86,23 @@ impl JointRows {
         }
     }
 
-    /// Whether a blow has sent a joint past a stop that seemed out of reach. If so it is to be solved again, with all.
+    /// Whether a joint has passed a stop that seemed out of reach, or a held drive has given more than it can. If so
+    /// the substep is to be solved again, with all rows.
     #[inline]
-    pub fn has_missed_a_stop(&mut self, model: &Model, state: &State, trees: &[TreeWork], h: f64) -> bool {
+    pub fn has_lacked_a_row(&mut self, model: &Model, state: &State, trees: &[TreeWork], h: f64) -> bool {
         let passes = |&index: &u32| {
-            let joint = &model.joints[index as usize];
-            let (Some(link), Some([low, high])) = (joint.link, joint.def.limits) else { return false };
-            let link = &model.links[link as usize];
-            let end = state.joints[index as usize].position
-                + trees[link.tree as usize].new_speed(link.dofs.start) * h;
-            end < low || end > high
+            let Some((tree, dof)) = coordinate(model, trees, index) else { return false };
+            let end = state.joints[index as usize].position + tree.new_speed(dof) * h;
+            model.joints[index as usize].def.limits.is_some_and(|[low, high]| end < low || end > high)
         };
-        let has_missed = self.unguarded.iter().any(passes);
-        self.has_all_stops |= has_missed;
-        has_missed
+        let mut has_lacked = self.unguarded.iter().any(passes);
+        for (index, impulse) in &mut self.held {
+            *impulse = coordinate(model, trees, *index).map_or(0.0, |(tree, dof)| tree.held_impulse(dof));
+            has_lacked |=
+                state.joints[*index as usize].drive.max_effort.is_some_and(|most| impulse.abs() >= most * h);
+        }
+        self.has_all_rows |= has_lacked;
+        has_lacked
     }
 
     /// Without play it is one row that removes its whole error; with play it is a stop at each side.
@@ -126,6 +135,13 @@ impl JointRows {
             });
         }
     }
+}
+
+/// Of a hinge or a slider that is in a tree.
+#[inline]
+fn coordinate<'a>(model: &Model, trees: &'a [TreeWork], joint: u32) -> Option<(&'a TreeWork, usize)> {
+    let link = &model.links[model.joints[joint as usize].link? as usize];
+    Some((&trees[link.tree as usize], link.dofs.start))
 }
 
 /// Whether both stops are idle, and further off than twice its speed and a hundredth of its travel would take it.

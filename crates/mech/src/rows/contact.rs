@@ -68,6 +68,7 @@ pub(crate) struct Source {
     pub(super) rebound: f64,
     /// Radians in the substep.
     rolled: f64,
+    tangents: [Vec3; 2],
     is_fast: bool,
 }
 
@@ -189,6 +190,7 @@ impl ContactRows {
                     landing,
                     rebound,
                     rolled,
+                    tangents: [first, second],
                     is_fast: closing > BLOW,
                 });
             }
@@ -239,7 +241,7 @@ impl ContactRows {
         {
             let pair = &mut state.pairs[source.pair as usize];
             let manifold = &mut pair.manifolds[source.manifold as usize];
-            let (first, second) = manifold.normal.any_orthonormal_pair();
+            let [first, second] = source.tangents;
             let friction = first * contact.impulse[1] + second * contact.impulse[2];
             let impulse = manifold.normal * contact.impulse[0] + friction;
             manifold.normal_impulse += contact.impulse[0];

@@ -97,7 +97,10 @@ impl<const N: usize> Jacobian<N> {
         match terms[start..].iter_mut().find(|term| term.block == block) {
             Some(term) => (0..N).for_each(|k| (0..6).for_each(|i| term.j[k][i] += j[k][i])),
             None => {
-                terms.push(Term { block, j: *j });
+                // Row by row: a whole term is long enough to be copied by a call.
+                terms.push(Term { block, j: [[0.0; 6]; N] });
+                let last = terms.len() - 1;
+                (0..N).for_each(|k| terms[last].j[k] = j[k]);
                 self.written += 1;
             }
         }

@@ -68,9 +68,11 @@ pub(crate) struct JointRows {
     /// For each joint of the model: the impulse of all rows along it, and of its locks.
     pub axial: Vec<f64>,
     locked: Vec<Spatial>,
-    /// Whether stops that seem out of reach get rows too, and the joints whose stops have not.
-    pub has_all_stops: bool,
+    /// Without it, stops that seem out of reach and the drives that trees hold get no rows.
+    pub has_all_rows: bool,
+    /// The joints of those stops, and of those drives with their impulses.
     unguarded: Vec<u32>,
+    held: Vec<(u32, f64)>,
 }
 
 /// What the rows of one substep are built from and into.
@@ -101,6 +103,7 @@ impl JointRows {
         let site = &mut Site { model, state, inertias, substep, problem };
         self.sources.clear();
         self.unguarded.clear();
+        self.held.clear();
         for &index in island.joints.iter().filter(|&&index| !state.joints[index as usize].is_broken) {
             let joint = &model.joints[index as usize];
             if !joint.is_in_tree() {
@@ -224,6 +227,11 @@ impl JointRows {
                 joint.reaction += impulse * per_step;
                 frames.tell_bodies(impulse, per_h, movers);
             }
+        }
+        for &(index, impulse) in &self.held {
+            let joint = &mut state.joints[index as usize];
+            joint.forces[slot::DRIVE] = impulse * per_h;
+            joint.effort += impulse * per_step;
         }
         for (source, row) in self.sources.iter().zip(&problem.rows) {
             match source.owner {

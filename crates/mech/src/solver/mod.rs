@@ -129,7 +129,8 @@ pub(crate) struct Care {
     pub tolerance: f64,
     /// How many of the first blocks are the parts of a heap.
     pub parts: usize,
-    /// Whether the island has joints and has not accelerated.
+    /// Whether the island has joints, and whether it has not accelerated as well.
+    pub is_jointed: bool,
     pub is_at_rest: bool,
     pub sweeps: u32,
 }
@@ -251,12 +252,15 @@ impl Problem {
 impl Solver {
     /// Leaves the impulses and `w` in `problem`.
     pub fn solve(&mut self, problem: &mut Problem, care: Care) -> Outcome {
-        let Care { tolerance, parts, is_at_rest, sweeps } = care;
+        let Care { tolerance, parts, is_jointed, is_at_rest, sweeps } = care;
         if parts > 0 {
             return self.solve_stirred(problem, care);
         }
-        // The rows of joints are seldom right after one sweep, unless nothing has changed at all.
-        if !problem.rows.is_empty() && self.direct.improve(problem, FINE * tolerance) {
+        // The rows of a mechanism are seldom right after one sweep, unless nothing has changed at all.
+        if is_jointed
+            && !(problem.rows.is_empty() && problem.contacts.is_empty())
+            && self.direct.improve(problem, FINE * tolerance)
+        {
             return Outcome::Swept;
         }
         let tolerance = tolerance + RELATIVE_TOLERANCE * problem.warm_start();

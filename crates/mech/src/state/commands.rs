@@ -213,7 +213,10 @@ impl State {
     #[inline]
     fn wake_joint(&mut self, model: &Model, id: JointId) {
         let def = &model.joint(id).def;
-        std::iter::once(def.body).chain(def.body2).for_each(|body| self.wake(body));
+        self.wake(def.body);
+        if let Some(other) = def.body2 {
+            self.wake(other);
+        }
     }
 
     /// Wakes a body and all that it holds up.

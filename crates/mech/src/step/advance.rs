@@ -184,14 +184,14 @@ impl Work {
         }
         let is_at_rest = !island.is_loose() && island.bodies.iter().all(|&id| state.body(id).is_calm);
         let (tolerance, sweeps) = (model.settings.tolerance * substep.length, model.settings.sweeps);
-        let care = Care { tolerance, parts: self.parts, is_at_rest, sweeps };
+        let care = Care { tolerance, parts: self.parts, is_jointed: !island.is_loose(), is_at_rest, sweeps };
         // The compliant engine goes on with the rows after this, and a heap's parts are too dear to solve twice.
-        self.joints.has_all_stops = lead.is_none() || self.parts > 0;
+        self.joints.has_all_rows = lead.is_none() || self.parts > 0;
         let mut tries = 0;
         let outcome = loop {
             for &index in &self.island_trees {
                 let tree = &mut self.trees[index];
-                tree.is_repeating = tries > 0;
+                (tree.is_repeating, tree.may_hold_wheels) = (tries > 0, !self.joints.has_all_rows);
                 tree.prepare(model, &model.trees[index], state, substep, &mut self.movers);
             }
             let inertias =
@@ -204,7 +204,7 @@ impl Work {
             }
             let outcome = self.solve_rows(state, care);
             self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
-            if self.joints.has_missed_a_stop(model, state, &self.trees, substep.length) {
+            if self.joints.has_lacked_a_row(model, state, &self.trees, substep.length) {
                 continue;
             }
             tries += 1;

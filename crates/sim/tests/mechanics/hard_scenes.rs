@@ -169,6 +169,22 @@ fn a_robot_that_circles_steadily_spends_its_power_on_the_friction_of_its_axles()
 }
 
 #[test]
+fn the_drives_of_a_robot_that_runs_into_a_wall_stall_and_never_pass_their_limit() {
+    let wall = "bodies:\n- {id: wall, kind: static, half: [0.01, 0.1, 1], pos: [0.2, 0.1, 0], friction: 0}";
+    let weak = robot(0.0)
+        .replace("bodies:", wall)
+        .replace("0.5, 8", "0.5, 4")
+        .replace("effort: 0.1", "effort: 0.02");
+    let mut sim = start(&format!("step_dt_ms: 1\n{weak}"));
+    for _ in 0..2500 {
+        sim.step().unwrap();
+        assert!(sim.get("left_motor.effort").abs() <= 0.02 * (1.0 + 1e-9), "at {}", sim.time());
+    }
+    near("effort at the wall, N·m", sim.get("left_motor.effort"), 0.02, 1e-9);
+    near("speed there, rad/s", sim.get("left_axle.velocity"), 0.0, 1e-3);
+}
+
+#[test]
 fn a_ladder_stands_only_if_the_floor_grips() {
     // Against a smooth wall, at 60°, it needs a friction of 1 / (2 tan 60°) = 0.289.
     for (friction, stands) in [(0.31, true), (0.27, false)] {

@@ -81,6 +81,12 @@ impl TreeWork {
             let now = &state.joints[joint];
             dof.passive = Passive::of(&model.joints[joint], now, substep);
             dof.imposed = if now.drive.is_imposed() { now.wanted_speed(substep) } else { None };
+            dof.flywheel =
+                if dof.is_wheel && self.may_hold_wheels { now.flywheel(dof.speed, substep) } else { None };
+            if let Some(flywheel) = dof.flywheel {
+                dof.passive.impulse += flywheel.impulse;
+                dof.passive.inertia += flywheel.inertia;
+            }
             if let Some(end) = dof.imposed {
                 dof.speed = speeds[link.dofs.start].velocity;
                 dof.expected = end - dof.speed;

@@ -52,6 +52,9 @@ struct DofWork {
     /// Its speed at the start of the substep.
     speed: f64,
     imposed: Option<f64>,
+    /// Whether it is the plain axle of a vehicle's wheel, and the part of `passive` that stands for its drive.
+    is_wheel: bool,
+    flywheel: Option<Passive>,
     /// The change of speed that `c` was worked out for, and whether that matters.
     expected: f64,
     is_swinging: bool,
@@ -87,18 +90,24 @@ pub(crate) struct TreeWork {
     pub change: Vec<f64>,
     /// Whether `change` is from an earlier try at the same substep.
     pub is_repeating: bool,
+    /// Whether the drives of wheels may do without rows. The caller must then check [`TreeWork::held_impulse`].
+    pub may_hold_wheels: bool,
 }
 
 impl TreeWork {
     pub fn new(model: &Model, tree: &Tree) -> TreeWork {
         let count = tree.dofs.len();
         let (mut links, mut dofs) = (Vec::<LinkWork>::new(), vec![DofWork::default(); count]);
+        let floats = model.links[tree.links.start].joint.is_none();
+        let is_plain =
+            |joint: usize| model.joints[joint].def.limits.is_none() && model.couplings_at[joint].is_empty();
         for link in &model.links[tree.links.clone()] {
+            let is_wheel = floats && link.is_rotor && link.joint.is_some_and(is_plain);
             let mut last_dof = link.parent.and_then(|parent| links[parent].last_dof);
             for (place, index) in link.dofs.clone().enumerate() {
                 let turns = place >= link.freedom.slides.len();
                 let is_swinging = turns && count > 1 && !link.is_rotor;
-                dofs[index] = DofWork { above: last_dof, turns, is_swinging, ..DofWork::default() };
+                dofs[index] = DofWork { above: last_dof, turns, is_swinging, is_wheel, ..DofWork::default() };
                 last_dof = link.joint.map(|_| index);
             }
             links.push(LinkWork {
@@ -113,10 +122,11 @@ impl TreeWork {
             origin: Vec3::ZERO,
             links,
             dofs,
-            floating: model.links[tree.links.start].joint.is_none().then(Root::default),
+            floating: floats.then(Root::default),
             root_change: Six::default(),
             change: vec![0.0; count],
             is_repeating: false,
+            may_hold_wheels: false,
         }
     }
 
@@ -141,6 +151,17 @@ impl TreeWork {
     #[inline]
     pub fn new_speed(&self, dof: usize) -> f64 {
         self.dofs[dof].speed + self.change[dof]
+    }
+
+    #[inline]
+    pub fn holds(&self, dof: usize) -> bool {
+        self.dofs[dof].flywheel.is_some()
+    }
+
+    /// What the drive of a coordinate that it holds has given.
+    #[inline]
+    pub fn held_impulse(&self, dof: usize) -> f64 {
+        self.dofs[dof].flywheel.map_or(0.0, |it| it.impulse - it.inertia * self.change[dof])
     }
 
     /// Whether the speeds changed so differently from what `c` assumed that the substep is worth another try.
