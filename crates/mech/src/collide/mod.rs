@@ -14,6 +14,7 @@ pub(crate) use patch::{Outlook, cut};
 use solid::Solid;
 
 use crate::algebra::{Pose, Vec3, drifted};
+use crate::compliant;
 use crate::model::{Form, Model};
 use crate::shape::Piece;
 use crate::state::{Activity, Body, Manifold, Pair, Point};
@@ -98,7 +99,7 @@ impl Narrow {
         // Everything is worked out about the centre of `a`, so points come out as arms.
         let poses = [Pose::from_rotation(pose_a.rotation), Pose::from_parts(-offset, pose_b.rotation)];
         let ([piece_a], [piece_b]) = (&form_a.pieces[..], &form_b.pieces[..]) else {
-            return self.update_compound([form_a, form_b], &poses, pair, outlook);
+            return self.update_compound(model, [form_a, form_b], &poses, pair, outlook);
         };
         if !form_a.def.colliders[0].meets(&form_b.def.colliders[0]) {
             pair.clearance = f64::MAX;
@@ -116,7 +117,7 @@ impl Narrow {
             pair.manifolds.push(Manifold::default());
         }
         if let Some(manifold) = pair.manifolds.first_mut() {
-            renew(manifold, &self.patch);
+            renew(model, manifold, &self.patch);
             if manifold.count == 0 && manifold.normal_impulse == 0.0 {
                 pair.manifolds.clear();
             }
@@ -155,6 +156,7 @@ impl Narrow {
 
     fn update_compound(
         &mut self,
+        model: &Model,
         forms: [&Form; 2],
         poses: &[Pose; 2],
         pair: &mut Pair,
@@ -181,10 +183,10 @@ impl Narrow {
             let axis = self.collide(both, poses, outlook, earlier.as_deref().and_then(bearing));
             may_touch |= axis.gap <= outlook.margin(axis.normal);
             if let Some(manifold) = earlier {
-                renew(manifold, &self.patch);
+                renew(model, manifold, &self.patch);
             } else if !self.patch.points.is_empty() {
                 self.fresh.push(Manifold { pieces, ..Manifold::default() });
-                self.fresh.last_mut().into_iter().for_each(|manifold| renew(manifold, &self.patch));
+                self.fresh.last_mut().into_iter().for_each(|manifold| renew(model, manifold, &self.patch));
             }
         }
         pair.manifolds.retain(|manifold| manifold.count > 0 || manifold.normal_impulse > 0.0);
@@ -266,8 +268,9 @@ fn solid<'a>(piece: &'a Piece, body: &Pose) -> Solid<'a> {
 }
 
 /// Gives a manifold new points. Each old point hands its force to the nearest new one, for the solver to start from.
+/// A spring hands on its energy, to one that touches, wherever the normal has turned.
 #[inline(always)]
-fn renew(manifold: &mut Manifold, patch: &Patch) {
+fn renew(model: &Model, manifold: &mut Manifold, patch: &Patch) {
     if let (&[(arm, gap)], 1, true) = (&patch.points[..], manifold.count, manifold.normal == patch.normal)
         && manifold.slots[0].force > 0.0
     {
@@ -279,16 +282,21 @@ fn renew(manifold: &mut Manifold, patch: &Patch) {
     for (point, &(arm, gap)) in points.iter_mut().zip(&patch.points) {
         (point.arm, point.gap) = (arm, gap);
     }
-    let count = patch.points.len();
-    if count > 0 && manifold.normal.dot(patch.normal) > 0.8 {
+    let (count, are_springs) = (patch.points.len(), model.settings.substeps_per_contact.is_some());
+    if count > 0 && (are_springs || manifold.normal.dot(patch.normal) > 0.8) {
+        let widest = if are_springs { patch.least_gap().max(0.0) } else { f64::INFINITY };
         for old in manifold.points().iter().filter(|old| old.force > 0.0) {
             let mut nearest = (f64::INFINITY, 0);
-            for (index, point) in points[..count].iter().enumerate() {
+            for (index, point) in points[..count].iter().enumerate().filter(|(_, point)| point.gap <= widest)
+            {
                 let distance = point.arm.distance_squared(old.arm);
                 nearest = if distance < nearest.0 { (distance, index) } else { nearest };
             }
             let heir = &mut points[nearest.1];
-            heir.force += old.force;
+            heir.force = match are_springs && heir.force > 0.0 {
+                true => compliant::merged_force(heir.force, old.force),
+                false => heir.force + old.force,
+            };
             heir.friction += old.friction;
             heir.shear += old.shear;
             heir.landing = heir.landing.max(old.landing);

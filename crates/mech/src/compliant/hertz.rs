@@ -84,3 +84,9 @@ pub fn damping(restitution: f64) -> f64 {
     }
     low
 }
+
+/// The force of one spring that holds the energy of two, which goes with the power 5/3 of the force.
+#[cold]
+pub fn merged_force(first: f64, second: f64) -> f64 {
+    math::pow(math::pow(first, 5.0 / 3.0) + math::pow(second, 5.0 / 3.0), 0.6)
+}

@@ -12,6 +12,7 @@ mod impacts;
 mod spring;
 
 use self::hertz::Hertz;
+pub(crate) use self::hertz::merged_force;
 use self::impacts::Impacts;
 use crate::algebra::{Spatial, Vec3};
 use crate::dynamics::{Substep, free, move_tree};
@@ -79,20 +80,14 @@ impl Work {
             }
             self.lean(model, state, -0.5 * h);
         }
-        self.solve_and_count(model, state, island, span, None);
-        if !is_loose {
-            self.note_accelerations(model, state, h);
-        }
-
-        let inertias = Inertias { model, bodies: &state.bodies, movers: &self.movers, trees: &self.trees };
-        for &pair in &island.pairs {
-            self.contacts.add_pair(state, pair, &inertias, span, 0.0, &mut self.problem);
-        }
-        self.compliant.impacts.start(&inertias, state, &self.contacts, &mut self.problem, h, is_loose);
-        let has_touched = self.compliant.impacts.run(&mut self.problem, h, per_contact);
-        state.counts.substeps += std::mem::take(&mut self.compliant.impacts.substeps);
+        let has_touched = loop {
+            let has_touched = self.strike(model, state, island, span, per_contact);
+            // A joint that breaks has borne more than it could, so the span is taken again without it.
+            if !(has_touched && self.joints.sum_and_break(model, state, island, &self.problem, h)) {
+                break has_touched;
+            }
+        };
         if has_touched {
-            self.joints.sum_and_break(model, state, island, &self.problem, h);
             self.island_trees.iter().for_each(|&tree| self.trees[tree].take_solution(&self.problem.w));
         }
         self.contacts.commit(state, &island.pairs, &self.problem, h, &mut self.movers);
@@ -106,6 +101,30 @@ impl Work {
             self.restore_accelerations(model, state);
             self.lean(model, state, 0.5 * h);
         }
+    }
+
+    /// Finds the velocities at the end of a span, and says whether anything touched in it.
+    fn strike(
+        &mut self,
+        model: &Model,
+        state: &mut State,
+        island: &Island,
+        span: &Substep,
+        per_contact: f64,
+    ) -> bool {
+        let (h, is_loose) = (span.length, island.is_loose());
+        self.solve_and_count(model, state, island, span, None);
+        if !is_loose {
+            self.note_accelerations(model, state, h);
+        }
+        let inertias = Inertias { model, bodies: &state.bodies, movers: &self.movers, trees: &self.trees };
+        for &pair in &island.pairs {
+            self.contacts.add_pair(state, pair, &inertias, span, 0.0, &mut self.problem);
+        }
+        self.compliant.impacts.start(&inertias, state, &self.contacts, &mut self.problem, h, is_loose);
+        let has_touched = self.compliant.impacts.run(&mut self.problem, h, per_contact);
+        state.counts.substeps += std::mem::take(&mut self.compliant.impacts.substeps);
+        has_touched
     }
 
     /// Keeps the accelerations just solved, which are those without contacts. A jump in speed, as when a drive

@@ -89,6 +89,32 @@ fn a_box_that_tumbles_fast_keeps_its_energy() {
 }
 
 #[test]
+fn a_box_keeps_its_energy_however_it_strikes_a_roller() {
+    let mut random = twinstep_base::Random::new(1, "roller");
+    for _ in 0..300 {
+        let [a, b, c] = [(); 3].map(|()| 4.0 * random.uniform() - 2.0);
+        let mut run = start(&scene(&format!(
+            "  gravity: [0, 0, 0]
+  friction: 0
+  bodies:
+    - {{id: roller, kind: static, shape: cylinder, radius: 0.02, height: 0.09}}
+    - {{id: box, half: [0.04, 0.03, 0.045], pos: [0.02, 0.13, 0], vel: [0, -4, 0], rot: [{a}, {b}, {c}],
+       spin: [7, -4, 4], restitution: 1}}"
+        )));
+        let energy = run.get("physics.energy");
+        assert_near(run.until("40ms").get("physics.energy") / energy, 1.0, 0.01);
+    }
+}
+
+#[test]
+fn a_weak_joint_breaks_before_it_has_borne_a_blow() {
+    let keys =
+        "constraints: [{type: fixed, body: b, break_force: 5}]\n  materials: {steel: {restitution: 1}}";
+    let mut run = start(&pair("steel", 1.0, keys));
+    assert_near(run.until("5ms").get("b.vx"), 1.0, 0.01);
+}
+
+#[test]
 fn an_elastic_ball_keeps_its_energy_over_a_thousand_bounces() {
     let mut run = start(&scene(
         "  step_dt_ms: 20\n  floor: true\n  restitution: 1\n  bodies: [{id: ball, radius: 0.02, material: steel, pos: [0, 0.03, 0]}]",
