@@ -20,8 +20,10 @@ use crate::{Model, State};
 
 /// The corners of a cell see one flat face if their normals agree to this cosine.
 const FLAT: f64 = 0.95;
-/// In m/s: how fast an old overlap with a body that gives way is undone.
+/// In m/s: how fast an old overlap with a body that gives way is undone. At once, it would throw the body.
 const RECOVERY: f64 = 0.05;
+/// The same for a cell and a body that does not. A cell can find itself deep in one, and its threads would snap back.
+const CELL_RECOVERY: f64 = 0.5;
 /// The share of its thickness by which a cloth is inside a body only if it has nowhere else to go.
 const PINCH: f64 = 0.25;
 
@@ -303,11 +305,13 @@ impl<const N: usize> Contact<N> {
         self.slots[(1..N).fold(0, |most, k| if self.shares[k] < self.shares[most] { most } else { k })]
     }
 
-    /// Presses the cloth and the body together. The contact will undo that, and grip the cloth in proportion.
-    pub fn pin(&self, cloth: &Cloth, position: &mut Field, movers: &mut [Mover], push: f64) {
-        let push = self.normal * push.min(cloth.cell() / self.own_mobility);
-        self.spread(cloth, position, -push);
+    /// Grips the cloth as a further `load` allows, by pressing it into the body and out again before anything else
+    /// can see it there. Returns the push.
+    pub fn pin(&self, cloth: &Cloth, state: &mut ClothState, movers: &mut [Mover], load: f64, h: f64) -> f64 {
+        let push = self.normal * load.min(cloth.cell() / self.own_mobility);
+        self.spread(cloth, &mut state.position, -push);
         movers[self.mover as usize].push(self.arm, push);
+        self.solve(cloth, &mut state.position, &mut state.previous, movers, None, h)
     }
 
     /// Undoes as much of a `slip` as a push of `most` can.
@@ -346,8 +350,11 @@ impl<const N: usize> Contact<N> {
         }
         let slip = self.slip(point, previous, mover, h);
         let closing = -self.normal.dot(slip);
-        // A body that squeezes the cloth against another would be thrown if the overlap were undone at once.
-        let depth = if mover.response.is_some() { depth.min(closing + RECOVERY * h) } else { depth };
+        let depth = match mover.response {
+            Some(_) => depth.min(closing + RECOVERY * h),
+            None if N > 1 => depth.min(closing + CELL_RECOVERY * h),
+            None => depth,
+        };
         if depth <= 0.0 {
             return 0.0;
         }
@@ -370,7 +377,7 @@ impl<const N: usize> Contact<N> {
         }
         self.spread(cloth, position, push);
         mover.push(self.arm, -push);
-        // With one that does not give way it is undone at once, but without throwing the cloth.
+        // One that does not give way undoes an old overlap without throwing the cloth.
         if depth > closing && mover.response.is_none() {
             let mending = (depth - closing.max(0.0)) / self.mobility;
             self.spread(cloth, previous, self.normal * mending);

@@ -17,6 +17,25 @@ pub fn stretch(cloth: &Cloth, weave: &Weave, position: &Field) -> f64 {
     Link::THREADS.into_iter().fold(0.0, |most, link| larger(of_link(link), most))
 }
 
+/// What its links hold as springs, and its bends.
+pub fn spring_energy(cloth: &Cloth, weave: &Weave, position: &Field) -> f64 {
+    let mut twice = 0.0;
+    for (family, present) in cloth.families.iter().zip(weave) {
+        for batch in &family.batches {
+            for ((before, here), after) in
+                batch.before.clone().zip(batch.here.clone()).zip(batch.after.clone())
+            {
+                let [back, on] = [before, after].map(|slot| position.get(slot) - position.get(here));
+                let excess = present[here] * (on.length() - family.length);
+                let compliance = family.compliance[usize::from(excess < 0.0)];
+                twice += if compliance > 0.0 { excess * excess / compliance } else { 0.0 };
+                twice += present[here] * present[before] * family.bending * (back + on).length_squared();
+            }
+        }
+    }
+    0.5 * twice
+}
+
 /// One axis is enough, since a link mixes all three.
 pub fn is_finite(position: &Field) -> bool {
     widest(

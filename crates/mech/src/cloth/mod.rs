@@ -12,6 +12,7 @@ mod groups;
 mod holds;
 mod lanes;
 mod layers;
+mod ledger;
 mod measure;
 mod model;
 mod movers;
@@ -63,6 +64,7 @@ pub struct Scratch {
     movers: Vec<Movers>,
     buffers: Vec<Buffers>,
     layers: layers::Scratch,
+    ledger: ledger::Ledger,
     responder: Responder,
 }
 
@@ -103,11 +105,12 @@ pub fn step(
     model: &Model,
     world: &mut State,
 ) -> Result<(), Failure> {
-    let Scratch { groups, movers, buffers, layers, responder, .. } = scratch;
+    let Scratch { groups, movers, buffers, layers, ledger, responder, .. } = scratch;
     for members in groups.iter() {
         let (group, movers) = (Group { cloths, company: &groups.company, members }, &mut movers[members[0]]);
         movers.follow(responder, model, world);
-        Run { group, states, buffers, layers, movers: &mut movers.list, grippers, model, world }.step()?;
+        Run { group, states, buffers, layers, ledger, movers: &mut movers.list, grippers, model, world }
+            .step()?;
         movers.hand_back(members, states, buffers, responder, model, world);
         group.loads(states, |index, force| buffers[index].borne += force);
         for &index in members {

@@ -114,6 +114,7 @@ pub struct Cloth {
     pub(super) weave: Weave,
     /// For each slot; 0 for a pin and where there is no point.
     pub(super) inverse_mass: Vec<f64>,
+    pub(super) mass: Vec<f64>,
     /// For each slot: 1 if it has a point, else 0.
     pub(super) is_point: Vec<f64>,
     /// For each slot: its `[i, j]`.
@@ -157,6 +158,7 @@ impl Cloth {
             inverse_mass: masses.iter().map(|&mass| if mass > 0.0 { 1.0 / mass } else { 0.0 }).collect(),
             tethers: Tethers::new(&def, &grid, [families[0].length, families[1].length]),
             longest_substep: longest_substep(&families, point_mass),
+            mass: masses,
             def,
             grid,
             families,
@@ -168,6 +170,11 @@ impl Cloth {
 
     pub fn is_too_stiff(&self) -> bool {
         self.longest_substep < Cloth::SHORTEST_SUBSTEP
+    }
+
+    /// Those of the points that are not pinned.
+    pub(super) fn free_slots(&self) -> impl Iterator<Item = usize> {
+        (0..self.mass.len()).filter(|&slot| self.mass[slot] > 0.0)
     }
 
     pub(super) fn family(&self, link: Link) -> &Family {

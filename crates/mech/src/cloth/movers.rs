@@ -29,6 +29,8 @@ pub struct Mover {
     /// How its surface runs, about the centre of mass.
     running: Spatial,
     pub response: Option<Response>,
+    /// It neither moves nor gives way, so pushes on it do nothing.
+    is_still: bool,
     /// If the cloth presses it onto something fixed, it does not give way into that.
     seat: Seat,
     /// The velocity and the acceleration of its path in the rigid step, and the load that this allowed for.
@@ -37,6 +39,9 @@ pub struct Mover {
     expected: Spatial,
     /// What it has just been pushed by, in mass times distance.
     pushed: Spatial,
+    /// In this slice: the impulse that cloth has given it, and the work that this has done.
+    impulse: Spatial,
+    work: f64,
     /// The impulse beyond `expected` so far, and the integral of that over time.
     excess: Spatial,
     drift: Spatial,
@@ -56,13 +61,22 @@ impl Mover {
         self.response.as_ref().map_or(0.0, |response| response.to(self.seat.beyond(load)).dot(load))
     }
 
+    /// The same if it had no seat.
+    pub fn free_mobility(&self, arm: Vec3, direction: Vec3) -> f64 {
+        let load = Spatial::force_at(direction, arm);
+        self.response.as_ref().map_or(0.0, |response| response.to(load).dot(load))
+    }
+
     /// `push` is mass times distance.
     #[inline]
     pub fn push(&mut self, arm: Vec3, push: Vec3) {
+        if self.is_still {
+            return;
+        }
+        let load = Spatial::force_at(push, arm);
+        self.pushed += load;
         if let Some(response) = &self.response {
-            let load = Spatial::force_at(push, arm);
             let motion = response.to(self.seat.beyond(load));
-            self.pushed += load;
             self.moved += motion;
             self.stride += motion;
         }
@@ -85,9 +99,13 @@ impl Mover {
     }
 
     fn velocity(&self) -> Spatial {
-        self.response
-            .as_ref()
-            .map_or(self.course, |response| self.course + response.to(self.seat.beyond(self.excess)))
+        self.course + self.change(self.excess)
+    }
+
+    /// What an impulse does to its motion.
+    #[inline]
+    fn change(&self, impulse: Spatial) -> Spatial {
+        self.response.as_ref().map_or(Spatial::ZERO, |response| response.to(self.seat.beyond(impulse)))
     }
 
     pub fn begin_substep(&mut self, h: f64) {
@@ -100,8 +118,39 @@ impl Mover {
     /// What the pushes of one cloth come to.
     pub fn take_impulse(&mut self, h: f64) -> Spatial {
         let impulse = std::mem::take(&mut self.pushed) * (1.0 / h);
-        self.excess += impulse;
+        if impulse != Spatial::ZERO {
+            self.excess += impulse;
+            self.impulse += impulse;
+            self.work +=
+                self.seat.beyond(impulse).dot(self.velocity() + self.running - self.change(impulse) * 0.5);
+        }
         impulse
+    }
+
+    /// That of the cloth in this `slice`. A blow reaches the body only when the step has ended, and costs more then if
+    /// another body has meanwhile struck it the same way.
+    pub fn work(&self, slice: f64) -> f64 {
+        self.work
+            + self
+                .lag(slice)
+                .map_or(0.0, |lag| self.seat.beyond(self.impulse - self.expected * slice).dot(lag))
+    }
+
+    fn lag(&self, slice: f64) -> Option<Spatial> {
+        let lag = self.response.map(|_| self.end - self.course)?;
+        (self.seat.beyond(self.impulse - self.expected * slice).dot(lag) > 0.0).then_some(lag)
+    }
+
+    /// The slice's impulse times its velocity, and times the part of that which is due to the impulse.
+    pub fn stake(&self, slice: f64) -> [f64; 2] {
+        let felt = self.seat.beyond(self.impulse);
+        [self.velocity() + self.running + self.lag(slice).unwrap_or(Spatial::ZERO), self.change(self.impulse)]
+            .map(|velocity| felt.dot(velocity))
+    }
+
+    /// Undoes a share of the slice's impulse.
+    pub fn take_back(&mut self, share: f64) {
+        self.excess -= self.impulse * share;
     }
 
     pub fn end_substep(&mut self, h: f64) {
@@ -125,6 +174,7 @@ impl Mover {
 
     pub fn end_slice(&mut self) {
         self.pose = drifted(&self.pose, std::mem::take(&mut self.moved), 1.0);
+        (self.impulse, self.work) = (Spatial::ZERO, 0.0);
     }
 }
 
@@ -189,11 +239,14 @@ impl Movers {
                 stride: Spatial::ZERO,
                 running: body.surface.rotated(body.pose.rotation),
                 response: None,
+                is_still: false,
                 seat: Seat::default(),
                 course: body.motion,
                 acceleration: Spatial::ZERO,
                 expected: loads.fold(Spatial::ZERO, |sum, load| sum + load),
                 pushed: Spatial::ZERO,
+                impulse: Spatial::ZERO,
+                work: 0.0,
                 excess: Spatial::ZERO,
                 drift: Spatial::ZERO,
                 support: Spatial::ZERO,
@@ -222,6 +275,8 @@ impl Movers {
             (mover.course, mover.acceleration) =
                 (mean * 2.0 - body.motion, (body.motion - mean) * (2.0 / dt));
             mover.response = responder.response(model, world, mover.body);
+            mover.is_still = mover.response.is_none()
+                && [mover.course, mover.acceleration, mover.running] == [Spatial::ZERO; 3];
             if let Some(response) = &mover.response {
                 ([mover.support, mover.rubbed], mover.end) = (support(world, mover.body), body.motion);
                 if mover.expected.linear.dot(mover.support.linear) < 0.0 {

@@ -6,6 +6,7 @@ use super::contacts::{Contacts, Search};
 use super::grid::Link;
 use super::holds::{self, Gripper};
 use super::layers::{self, Group};
+use super::ledger::{Accounts, Ledger};
 use super::movers::Mover;
 use super::state::Touched;
 use super::threads::{self, Sweep};
@@ -39,6 +40,7 @@ pub struct Run<'a> {
     pub states: &'a mut [ClothState],
     pub buffers: &'a mut [Buffers],
     pub layers: &'a mut layers::Scratch,
+    pub ledger: &'a mut Ledger,
     pub movers: &'a mut [Mover],
     pub grippers: &'a [Gripper],
     pub model: &'a Model,
@@ -94,6 +96,10 @@ impl Run<'_> {
             member.meet_bodies(model, world, grippers, slice);
             member.begin_slice(slice, h);
         });
+        let is_audited = self.needs_audit();
+        if is_audited {
+            self.ledger.open(group.members, self.states);
+        }
         let looks = if group.is_strained(self.states) { STRAINED_LOOKS } else { 1.0 };
         let (between_looks, mut are_layered) = ((substeps / looks).ceil(), false);
         for index in 0..substeps as u64 {
@@ -104,6 +110,11 @@ impl Run<'_> {
             self.each(|member| member.advance(gravity, h, 1.0 / (left * substeps - index as f64)));
             self.constrain(h, are_layered, index + 1 == substeps as u64);
         }
+        if is_audited {
+            let (Group { cloths, members, .. }, states, movers) =
+                (group, &mut *self.states, &mut *self.movers);
+            self.ledger.close(Accounts { cloths, states, members, movers, gravity, slice });
+        }
         self.each(|Member { cloth, state, buffers, movers }| {
             holds::weigh(state, grippers, movers, slice);
             state.pace.adapt(buffers.stretch / cloth.def.max_stretch, slice, cloth.grid.slots(), slots);
@@ -111,6 +122,18 @@ impl Run<'_> {
         });
         self.movers.iter_mut().for_each(Mover::end_slice);
         Ok(())
+    }
+
+    /// Only contacts can contradict the threads. The work of a hand or of a pin that moves is not known.
+    fn needs_audit(&mut self) -> bool {
+        let (mut has_contacts, mut is_drawn) = (false, false);
+        self.each(|Member { cloth, state, buffers: Buffers { contacts, .. }, .. }| {
+            has_contacts |=
+                !(contacts.points.is_empty() && contacts.cells.is_empty() && state.layers.is_empty());
+            let mut pins = cloth.def.pins.iter().zip(&state.pins);
+            is_drawn |= state.hand.is_some() || pins.any(|(&pin, &target)| state.point(cloth, pin) != target);
+        });
+        has_contacts && !is_drawn
     }
 
     /// From the weakest claim on a point to the strongest.
@@ -133,6 +156,7 @@ impl Run<'_> {
                 h,
                 self.world.counts.steps.saturating_sub(1) as f64 * self.model.settings.step,
             );
+            squeeze::grip_bases(members, cloths, self.states, self.buffers, self.movers, h);
             self.each(|member| member.press_on_bodies(h, false));
         }
         self.movers.iter_mut().for_each(|mover| mover.end_substep(h));

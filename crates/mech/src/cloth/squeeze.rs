@@ -18,6 +18,8 @@ const OPPOSED: f64 = 0.99;
 const SHARES: f64 = 12.0;
 /// A body backs a cloth only against one that gives way this many times as easily, or it would chatter.
 const HEAVIER: f64 = 3.0;
+/// Next to its seat a body barely gives way, and a push would lever it off. It counts as giving this share at least.
+const LEAST_EASE: f64 = 0.1;
 const FRICTION_PASSES: usize = 2;
 const MOST_LAYERS: usize = 256;
 
@@ -104,16 +106,31 @@ pub fn pass_down(
     for &index in members {
         let Backings { list, between, .. } = &mut buffers[index].contacts.backings;
         for backing in list.iter_mut().filter(|backing| backing.load > 0.0) {
-            let load = std::mem::take(&mut backing.load);
             backing.grip = Vec3::ZERO;
             for &(cloth, contact) in &between[backing.between.clone()] {
-                states[cloth].layers.press(contact, load / (h * h));
+                states[cloth].layers.press(contact, backing.load / (h * h));
             }
+        }
+    }
+}
+
+/// Has the firmer bodies grip the last layer, under the loads that were passed down.
+pub fn grip_bases(
+    members: &[usize],
+    cloths: &[Cloth],
+    states: &mut [ClothState],
+    buffers: &mut [Buffers],
+    movers: &mut [Mover],
+    h: f64,
+) {
+    for &index in members {
+        for backing in buffers[index].contacts.backings.list.iter_mut().filter(|backing| backing.load > 0.0) {
             let (cloth, state) = (&cloths[backing.cloth], &mut states[backing.cloth]);
-            if !backing.is_dragged {
-                backing.base.pin(cloth, &mut state.position, movers, load);
-            } else if cloth.def.is_weighed {
-                Touched::Part(backing.base.part).note(&mut state.touches, load / h);
+            let load = std::mem::take(&mut backing.load);
+            let push =
+                if backing.is_dragged { load } else { backing.base.pin(cloth, state, movers, load, h) };
+            if cloth.def.is_weighed {
+                Touched::Part(backing.base.part).note(&mut state.touches, push / h);
             }
         }
     }
@@ -246,8 +263,10 @@ impl Backing {
 
     /// Of the two bodies, as a push between them finds it. It is 0 if they cannot move that way.
     fn mass<const N: usize>(&self, contact: &Contact<N>, movers: &[Mover], along: Vec3) -> f64 {
-        let mobility = movers[contact.mover as usize].mobility(contact.arm, along)
-            + movers[self.base.mover as usize].mobility(self.arm(contact, movers), along);
+        let own = &movers[contact.mover as usize];
+        let mobility =
+            own.mobility(contact.arm, along).max(LEAST_EASE * own.free_mobility(contact.arm, along))
+                + movers[self.base.mover as usize].mobility(self.arm(contact, movers), along);
         if mobility > 1e-12 { 1.0 / mobility } else { 0.0 }
     }
 

@@ -59,6 +59,8 @@ pub struct ClothState {
     pub(super) loads: Vec<(BodyId, Spatial)>,
     /// The recent peak of their sum and of what other cloths put on it, in newtons.
     pub(super) burden: f64,
+    /// In joules: what it has taken in of late, and may give out again. It is negative while it has gained.
+    pub(super) reserve: f64,
     /// Where each pin is to be at the end of the next step.
     pub pins: Vec<Vec3>,
     /// In 1/s.
@@ -76,7 +78,7 @@ impl ClothState {
     pub fn new(cloth: &Cloth, world: &State) -> ClothState {
         let position = cloth.at_start();
         let (mut previous, mut random) = (position.clone(), Random::new(0, "unrest"));
-        for slot in (0..cloth.grid.slots()).filter(|&slot| cloth.inverse_mass[slot] > 0.0) {
+        for slot in cloth.free_slots() {
             let unrest = if cloth.grid.is_rope() { UNREST * (random.uniform() - 0.5) } else { 0.0 };
             previous.add(slot, (cloth.def.velocity + unrest) * -LONGEST_SLICE);
         }
@@ -102,6 +104,7 @@ impl ClothState {
             hand: None,
             loads: vec![],
             burden: 0.0,
+            reserve: 0.0,
             damping: cloth.def.damping,
             torn: 0,
             corners: [Vec3::ZERO; 2],
@@ -155,7 +158,10 @@ impl ClothState {
     }
 
     pub fn velocity(&self, cloth: &Cloth, point: [usize; 2]) -> Vec3 {
-        let slot = cloth.grid.slot(point);
+        self.velocity_at(cloth.grid.slot(point))
+    }
+
+    pub(super) fn velocity_at(&self, slot: usize) -> Vec3 {
         (self.position.get(slot) - self.previous.get(slot)) / self.substep
     }
 
@@ -172,9 +178,8 @@ impl ClothState {
 
     /// Its centre of mass. Pins do not count, unless it has nothing else.
     pub fn centre(&self, cloth: &Cloth) -> Vec3 {
-        let free = cloth.inverse_mass.iter().enumerate().filter(|(_, mobility)| **mobility > 0.0);
-        let (moment, mass) = free.fold((Vec3::ZERO, 0.0), |(moment, mass), (slot, mobility)| {
-            (moment + self.position.get(slot) / mobility, mass + 1.0 / mobility)
+        let (moment, mass) = cloth.free_slots().fold((Vec3::ZERO, 0.0), |(moment, mass), slot| {
+            (moment + self.position.get(slot) * cloth.mass[slot], mass + cloth.mass[slot])
         });
         if mass > 0.0 { moment / mass } else { self.bounds().center() }
     }
@@ -201,13 +206,9 @@ impl ClothState {
 
     /// Kinetic energy, and potential energy from the origin, of the points that are free.
     pub fn energy(&self, cloth: &Cloth, gravity: Vec3) -> f64 {
-        let energy = |point| {
-            let mobility = cloth.inverse_mass[cloth.grid.slot(point)];
-            let per_mass =
-                0.5 * self.velocity(cloth, point).length_squared() - gravity.dot(self.point(cloth, point));
-            if mobility > 0.0 { per_mass / mobility } else { 0.0 }
-        };
-        cloth.grid.all().map(energy).sum()
+        let per_mass =
+            |slot| 0.5 * self.velocity_at(slot).length_squared() - gravity.dot(self.position.get(slot));
+        cloth.free_slots().map(|slot| cloth.mass[slot] * per_mass(slot)).sum()
     }
 
     /// How hard it pulls on a gripper, if that has hold of it.

@@ -212,6 +212,26 @@ fn sheets_stay_whole_and_in_place_under_a_press_that_goes_on_into_the_floor() {
 }
 
 #[test]
+fn a_coarse_sheet_that_snags_on_a_peg_or_a_thin_shelf_makes_no_energy() {
+    let mut random = twinstep_base::Random::new(1, "snag");
+    for case in 0..40 {
+        let [x, z] = [(); 2].map(|()| 0.1 * random.uniform() - 0.05);
+        let half = ["0.025, 0.025, 0.025", "0.1, 0.002, 0.1"][case % 2];
+        let mut run = start(&format!(
+            "physics:
+  step_dt_ms: 1
+  friction: 1
+  bodies:
+    - {{id: snag, kind: static, half: [{half}], pos: [0, 0.42, 0.05]}}
+    - {{id: weight, radius: 0.03, mass: 4, pos: [{x}, 0.77, {z}], vel: [0.4, -3, 0.4]}}
+  cloths: [{{id: net, size: [0.6, 0.6], points: [5, 7], pos: [-0.3, 0.6, -0.3], mass: 0.2, pinned: [[0, 0], [4, 6]]}}]"
+        ));
+        let energy = run.get("physics.energy");
+        assert!(range(&mut run, "physics.energy", 300).1 < energy + 0.05, "{case}");
+    }
+}
+
+#[test]
 fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
     let mut run = start(
         "physics:

@@ -40,6 +40,7 @@ impl Machine<'_> {
         machine.loose_bodies();
         machine.chain();
         machine.cloth();
+        machine.shelf();
         machine.tanks(json!(0.7));
         if let Some(joint) = machine.hinges.pop().filter(|_| machine.dice.one_in(2)) {
             machine.motor(&joint, ["coil", "0"]);
@@ -172,6 +173,15 @@ impl Machine<'_> {
                 "pos": [-0.3, 0.6, if along == 1 { 0.0 } else { -0.3 }], "mass": 0.2, "pinned": pinned});
             self.mass += 0.2;
             self.add("physics", "cloths", cloth);
+        }
+    }
+
+    /// Thin, and below the chain, for a cloth to catch on.
+    fn shelf(&mut self) {
+        if self.dice.one_in(2) {
+            let half = [self.number(0.02, 0.3), self.number(0.001, 0.02), self.number(0.02, 0.3)];
+            let pos = [self.number(-0.2, 0.2), 0.2, self.number(-0.2, 0.2)];
+            self.add("physics", "bodies", json!({"id": "shelf", "kind": "static", "half": half, "pos": pos}));
         }
     }
 
