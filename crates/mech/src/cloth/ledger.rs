@@ -52,12 +52,22 @@ impl Ledger {
     }
 
     pub fn close(&self, mut accounts: Accounts) {
-        let mut left = -accounts.movers.iter().map(|mover| mover.work(accounts.slice)).sum::<f64>();
-        let mut grace = 0.0;
-        for (opening, cloth, state) in self.entries(&accounts) {
-            left += state.reserve - opening.gain(cloth, state, accounts.gravity);
-            grace += GRACE * cloth.def.mass;
+        let (mut passed, mut supplied, mut throw) = (0.0, 0.0, 0.0f64);
+        for mover in accounts.movers.iter() {
+            match mover.response {
+                Some(_) => passed += mover.work(accounts.slice),
+                None => (supplied, throw) = (supplied - mover.work(accounts.slice), throw.max(mover.throw())),
+            }
         }
+        let (mut reserve, mut spent, mut mass) = (0.0, passed, 0.0);
+        for (opening, cloth, state) in self.entries(&accounts) {
+            reserve += state.reserve;
+            spent += opening.gain(cloth, state, accounts.gravity);
+            mass += cloth.def.mass;
+        }
+        // A body that does not give way can do any work against a snag. Only what is put to use at once counts.
+        let usable = spent.max(0.0).min(passed.max(0.0) + 0.5 * mass * throw * throw);
+        let (mut left, grace) = (reserve + supplied.min(usable) - spent, GRACE * mass);
         if left < -grace {
             for (opening, cloth, state) in self.entries(&accounts) {
                 let [before, now] = [&opening.position, &state.position]
@@ -85,8 +95,9 @@ impl Ledger {
     #[cold]
     fn take_back(&self, accounts: &mut Accounts, excess: f64) {
         let fall = accounts.gravity * accounts.slice;
+        let giving = accounts.movers.iter().filter(|mover| mover.response.is_some());
         let [mut b, mut c] =
-            [0, 1].map(|k| accounts.movers.iter().map(|mover| mover.stake(accounts.slice)[k]).sum::<f64>());
+            [0, 1].map(|k| giving.clone().map(|mover| mover.stake(accounts.slice)[k]).sum::<f64>());
         for (opening, cloth, state) in self.entries(accounts) {
             for slot in cloth.free_slots() {
                 let kick = opening.kick(state, slot, fall);

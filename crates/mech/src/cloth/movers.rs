@@ -42,6 +42,8 @@ pub struct Mover {
     /// In this slice: the impulse that cloth has given it, and the work that this has done.
     impulse: Spatial,
     work: f64,
+    /// The least share of a slice's impulse that it was allowed to keep in this step.
+    upheld: f64,
     /// The impulse beyond `expected` so far, and the integral of that over time.
     excess: Spatial,
     drift: Spatial,
@@ -91,6 +93,11 @@ impl Mover {
     #[inline(always)]
     pub fn slid(&self, arm: Vec3, h: f64) -> Vec3 {
         (self.stride + self.running * h).at(arm)
+    }
+
+    /// The most that its surface can throw a point at rest with.
+    pub fn throw(&self) -> f64 {
+        2.0 * (self.speed() + self.running.linear.length())
     }
 
     /// Of its fastest point.
@@ -151,6 +158,7 @@ impl Mover {
     /// Undoes a share of the slice's impulse.
     pub fn take_back(&mut self, share: f64) {
         self.excess -= self.impulse * share;
+        self.upheld = self.upheld.min(1.0 - share);
     }
 
     pub fn end_substep(&mut self, h: f64) {
@@ -247,6 +255,7 @@ impl Movers {
                 pushed: Spatial::ZERO,
                 impulse: Spatial::ZERO,
                 work: 0.0,
+                upheld: 1.0,
                 excess: Spatial::ZERO,
                 drift: Spatial::ZERO,
                 support: Spatial::ZERO,
@@ -279,6 +288,10 @@ impl Movers {
                 && [mover.course, mover.acceleration, mover.running] == [Spatial::ZERO; 3];
             if let Some(response) = &mover.response {
                 ([mover.support, mover.rubbed], mover.end) = (support(world, mover.body), body.motion);
+                // Friction that works against the support would undo its relief, which would then go on and on.
+                if response.to(mover.support).dot(mover.support + mover.rubbed * 2.0) < 0.0 {
+                    mover.rubbed = Spatial::ZERO;
+                }
                 if mover.expected.linear.dot(mover.support.linear) < 0.0 {
                     mover.seat = Seat::of(world, mover.body, response);
                 }
@@ -311,7 +324,7 @@ impl Movers {
                 continue;
             }
             // A blow is no guide to the next step, so the load that is counted on may only double.
-            let counted_on = ((2.0 * before + weight.max(body.mass)) / now).min(1.0);
+            let counted_on = ((2.0 * before + weight.max(body.mass)) / now).min(mover.upheld);
             responder.nudge(
                 model,
                 world,

@@ -14,7 +14,7 @@ use crate::solver::{Contact, Problem, Term, dot, push, speeds};
 /// As a share of the smaller body's size: how far a spring's depth may stray from the geometry unheeded.
 const STRAY: f64 = 1e-4;
 /// Mending under load makes or loses energy, so a blow may stray by as much more as it goes in so many seconds.
-const GRACE: f64 = 1e-4;
+const GRACE: f64 = 1e-3;
 /// Any further and it is brought back in about this time, at no more than this speed.
 const MENDING_TIME: f64 = 0.005;
 const MENDING_SPEED: f64 = 0.02;
