@@ -36,6 +36,27 @@ fn a_carton_that_is_too_heavy_stays_on_the_floor() {
 }
 
 #[test]
+fn a_part_that_a_cup_drags_into_a_wall_comes_off_and_is_not_thrown() {
+    for step in [1, 10] {
+        let mut run = start(&format!(
+            "physics:
+  step_dt_ms: {step}
+  floor: true
+  bodies:
+    - {{id: part, half: [0.05, 0.05, 0.05], pos: [0, 0.05, 0], mass: 0.05}}
+    - {{id: wall, kind: static, half: [0.05, 0.04, 0.2], pos: [0.2, 0.04, 0]}}
+    - {{id: cup, kind: kinematic, radius: 0.03, height: 0.04, pos: [0, 0.12, 0]}}
+  grippers: [{{id: vacuum, body: cup, on_tag: suck, max_force: 20}}]
+inputs: [{{at: 0s, set: {{suck: true}}}}, {{at: 0.1s, set: {{cup.vx: 0.5}}}}]"
+        ));
+        let fastest = (1..60).map(|at| run.until(&format!("{at}0ms")).get("part.speed")).fold(0.0, f64::max);
+        assert!((0.49..0.75).contains(&fastest), "{fastest}");
+        assert_eq!(run.get("vacuum.holding"), 0.0);
+        assert_near(run.get("part.x"), 0.1, 0.02);
+    }
+}
+
+#[test]
 fn a_carton_falls_freely_when_the_cup_is_off_or_leaks() {
     for change in ["suck: false", "vacuum.max_force: 0", "vacuum.max_force: 10"] {
         let mut run = lifting(2.0, 1, &format!("{{at: 3s, set: {{{change}}}}}"));

@@ -62,8 +62,10 @@ struct Grip {
     tie: TieId,
     /// From the cup into the part, in the part's axes.
     normal: Vec3,
-    /// The force above the limit in the last step.
-    excess: Vec3,
+    /// If it pulled above the limit in the last step, what of the excess went into the part's momentum.
+    excess: Option<Vec3>,
+    /// The part's, before the step.
+    velocity: Vec3,
 }
 
 impl Cup {
@@ -130,7 +132,13 @@ impl Gripper {
             drop(near);
             let normal = engine.body(part).pose.inverse_transform_vector(normal);
             let tie = engine.add_tie(part, Some(own), &Pose::from_translation(place), Hold::Rigid);
-            cup.grips.push(Grip { part, tie, normal, excess: Vec3::ZERO });
+            cup.grips.push(Grip {
+                part,
+                tie,
+                normal,
+                excess: None,
+                velocity: engine.body(part).motion.linear,
+            });
         }
     }
 
@@ -181,12 +189,14 @@ pub(super) fn check_load(index: usize, model: &Model, state: &mut mechanics::Sta
         // The speed that the excess gave the part, and the distance in which the cup could have given it.
         let speed = excess.length() * step / part.mass;
         let is_torn = part.mass * speed * speed > 2.0 * cup.max_force * GIVE;
-        let before = std::mem::replace(&mut grip.excess, excess);
-        if excess == Vec3::ZERO || (before == Vec3::ZERO && !is_torn) {
-            return true;
-        }
+        // What only pressed the part against something else is not there to be given back.
+        let change = part.motion.linear - std::mem::replace(&mut grip.velocity, part.motion.linear);
+        let felt = (change / step - engine.gravity()) * part.mass;
+        let now = excess.try_normalize().map(|along| excess.clamp_length_max(felt.dot(along).max(0.0)));
+        let before = std::mem::replace(&mut grip.excess, now);
+        let Some(now) = now.filter(|_| before.is_some() || is_torn) else { return true };
         engine.untie(grip.tie);
-        engine.apply(grip.part, twinstep_mech::Spatial::linear(-(excess + before)));
+        engine.apply(grip.part, twinstep_mech::Spatial::linear(-(now + before.unwrap_or_default())));
         cup.torn_off.push(grip.part);
         false
     });
