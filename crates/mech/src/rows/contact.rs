@@ -247,7 +247,9 @@ impl ContactRows {
             manifold.normal_impulse += contact.impulse[0];
             manifold.impulse += impulse;
             if source.landing > 0.0 {
-                manifold.absorbed -= source.work(contact, problem)[0];
+                // Friction can turn what the normal takes into motion along the surface.
+                let [along, across] = source.work(contact, problem);
+                manifold.absorbed -= along + across.max(0.0);
             }
             let point = &mut manifold.slots[usize::from(source.point)];
             if !is_blow && contact.friction > 0.0 {
