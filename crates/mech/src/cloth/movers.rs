@@ -275,7 +275,7 @@ impl Movers {
             let mean = Spatial { angular: turned, linear: body.pose.translation - mover.pose.translation }
                 * (1.0 / dt);
             // Past half a turn, two poses no longer tell how it got from one to the other.
-            let is_steady = body.motion == mover.course;
+            let (is_steady, gained) = (body.motion == mover.course, body.motion - mover.course);
             let mean = if is_steady || body.motion.angular.length() * dt > 2.0 {
                 Spatial { angular: body.motion.angular, ..mean }
             } else {
@@ -289,7 +289,12 @@ impl Movers {
             if let Some(response) = &mover.response {
                 ([mover.support, mover.rubbed], mover.end) = (support(world, mover.body), body.motion);
                 // Friction that works against the support would undo its relief, which would then go on and on.
-                if response.to(mover.support).dot(mover.support + mover.rubbed * 2.0) < 0.0 {
+                let is_opposed = response.to(mover.support).dot(mover.support + mover.rubbed * 2.0) < 0.0;
+                // The contacts of a wedged body all but cancel, so the least error in their arms swamps their sum.
+                let [summed, gained, loaded] =
+                    [response.to(mover.support + mover.rubbed), gained, response.to(mover.expected) * dt]
+                        .map(|change| change.speed_within(mover.radius));
+                if is_opposed || summed > 2.0 * (gained + loaded + world.gravity().length() * dt) {
                     mover.rubbed = Spatial::ZERO;
                 }
                 if mover.expected.linear.dot(mover.support.linear) < 0.0 {

@@ -26,6 +26,8 @@ pub(crate) struct Work {
     blocks: usize,
     /// The first of those are the parts of a heap.
     parts: usize,
+    /// In rad/s: the most by which the last solve, if it surprised a tree, changed the speed of a joint.
+    jolt: f64,
     pub joints: JointRows,
     pub contacts: ContactRows,
     pub problem: Problem,
@@ -44,6 +46,7 @@ impl Work {
             island_trees: Vec::new(),
             blocks: 0,
             parts: 0,
+            jolt: 0.0,
             joints: JointRows::new(model),
             contacts: ContactRows::default(),
             problem: Problem::default(),
@@ -96,10 +99,12 @@ impl Work {
             } else {
                 // For a few bodies, a substep that will not converge is worth another try at half the length.
                 let may_halve = island.bodies.len() < model.settings.heap_size && halvings < MOST_TRIES;
-                let is_solved = may_halve
+                let mut is_solved = may_halve
                     && self.solve(model, state, island, &substep, Some(lead)) != Outcome::Unconverged;
                 if may_halve && !is_solved {
                     (substep, halvings) = (Substep::new(elapsed, 0.5 * substep.length, step), halvings + 1);
+                } else if is_solved && let Some(length) = pace::after_jolt(model, self.jolt, substep.length) {
+                    (substep, is_solved) = (Substep::new(elapsed, length, step), false);
                 }
                 if !is_solved && !self.solve_and_count(model, state, island, &substep, Some(lead)) {
                     crate::heap::note_jam(model, state, island);
@@ -214,6 +219,8 @@ impl Work {
                 break outcome;
             }
         };
+        let jolts = self.island_trees.iter().map(|&tree| self.trees[tree].jolt());
+        self.jolt = if tries > 1 { jolts.fold(0.0, f64::max) } else { 0.0 };
         state.counts.substeps += 1;
         state.counts.newton += u64::from(outcome != Outcome::Swept);
         outcome

@@ -16,6 +16,8 @@ const LINK_TURN: f64 = 0.025;
 const FREE_TURN: f64 = 0.1;
 /// Radians by which its angular acceleration may bend that, `α h²`. The links of a whip zigzag faster than they turn.
 const LINK_BEND: f64 = 1e-3;
+/// Radians that a blow may add to that. About this share of the energy that it passes on is at stake.
+const JOLT_TURN: f64 = 0.005;
 /// In slops: how far the rim of a cylinder may rock in a substep, and times `max_substep` is divided for that.
 const RIM_TURN: f64 = 3.0;
 const RIM_FINEST: f64 = 4.0;
@@ -77,6 +79,15 @@ pub(crate) fn longest_substep(model: &Model, state: &State, island: &Island) -> 
         }
     }
     (1.0 / rate).max(model.settings.max_substep / FINEST)
+}
+
+/// The length at which to try a substep again, if a blow in it has changed a joint's speed by so great a `jolt` that
+/// the joint would turn too far. [`longest_substep`] knew only the speeds from before.
+#[inline]
+pub(super) fn after_jolt(model: &Model, jolt: f64, h: f64) -> Option<f64> {
+    (jolt * h > 2.0 * JOLT_TURN)
+        .then(|| (JOLT_TURN / jolt).max(model.settings.max_substep / FINEST))
+        .filter(|&shorter| 2.0 * shorter < h)
 }
 
 /// Whether the end of a cylinder lies nearly flat on something. As it rocks, its lowest point runs round the rim,

@@ -232,6 +232,24 @@ fn a_coarse_sheet_that_snags_on_a_peg_or_a_thin_shelf_makes_no_energy() {
 }
 
 #[test]
+fn a_light_body_that_is_wedged_under_a_loaded_sheet_is_not_thrown() {
+    let mut run = start(
+        "physics:
+  step_dt_ms: 10
+  floor: true
+  bodies:
+    - {id: heavy, shape: capsule, radius: 0.047, height: 0.134, mass: 4, friction: 1, restitution: 0.9,
+       pos: [-0.081, 0.77, -0.097], rot: [-1.287, 1.567, -1.549], spin: [-7.687, -5.65, -4.936], vel: [-0.183, -1.168, 0.238]}
+    - {id: light, shape: capsule, radius: 0.035, height: 0.117, mass: 0.05, friction: 0.5, restitution: 0, pos: [0, 0.42, 0.05]}
+    - {id: shelf, kind: static, half: [0.259, 0.014, 0.282], pos: [0.11, 0.2, -0.042]}
+  constraints: [{type: hinge, body: light, anchor: [-0.12, 0.42, 0.05], axis: [-0.374, -0.05, 1], break_force: 138.059}]
+  cloths: [{id: net, size: [0.6, 0.6], points: [4, 7], pos: [-0.3, 0.6, -0.3], mass: 0.2, pinned: [[0, 0]]}]",
+    );
+    let energy = run.get("physics.energy");
+    assert!(range(&mut run, "physics.energy", 30).1 < energy + 0.05);
+}
+
+#[test]
 fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
     let mut run = start(
         "physics:

@@ -81,6 +81,26 @@ fn a_whipping_chain_keeps_its_energy_to_two_percent() {
 }
 
 #[test]
+fn a_bounce_that_whips_a_light_tail_gains_under_one_percent() {
+    for y in (0..10).map(|k| 0.1 + 0.03 * f64::from(k)) {
+        let top = y + 0.07;
+        let flail = format!(
+            "floor: true\nrestitution: 1\nfriction: 0
+bodies: [{{id: arm, half: [0.05, 0.01, 0.01], mass: 1, pos: [0.12, {y}, 0]}}, {{id: head, radius: 0.04, mass: 4, pos: [0.36, {y}, 0]}},
+    {{id: tail, half: [0.02, 0.01, 0.01], mass: 0.05, pos: [0.41, {top}, 0]}}]
+constraints: [{{type: hinge, body: arm, anchor: [0, {y}, 0], axis: [0, 0, 1]}},
+    {{type: hinge, body: head, body2: arm, anchor: [0.24, {y}, 0], axis: [0, 0, 1]}},
+    {{type: hinge, body: tail, body2: head, anchor: [0.39, {top}, 0], axis: [0, 0, 1]}}]"
+        );
+        at_both_steps(&flail, |sim| {
+            let energy = sim.get("physics.energy");
+            let gain = highest(&samples(sim, "physics.energy", 0.5)) / energy - 1.0;
+            near("energy gained by a flail", gain.max(0.0), 0.0, 0.01);
+        });
+    }
+}
+
+#[test]
 fn a_driven_pallet_of_64_boxes_reads_m_a() {
     let boxes = list(64, |i| {
         let [x, y, z] = [i % 4, i / 16, i / 4 % 4].map(|k| 0.2 * k as f64);

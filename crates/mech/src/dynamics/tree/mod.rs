@@ -168,10 +168,19 @@ impl TreeWork {
     /// The share of the energy that is at stake is about `h` times the difference.
     #[inline]
     pub fn is_surprised(&self, h: f64) -> bool {
-        let is_off = |(dof, change): (&DofWork, &f64)| {
-            dof.is_swinging && dof.imposed.is_none() && (change - dof.expected).abs() * h > SURPRISE
-        };
-        self.dofs.iter().zip(&self.change).any(is_off)
+        self.swings().any(|(dof, change)| (change - dof.expected).abs() * h > SURPRISE)
+    }
+
+    /// The greatest change of speed of a coordinate that swings.
+    #[inline]
+    pub fn jolt(&self) -> f64 {
+        self.swings().map(|(_, change)| change.abs()).fold(0.0, f64::max)
+    }
+
+    /// The coordinates that swing freely, with their changes of speed.
+    #[inline]
+    fn swings(&self) -> impl Iterator<Item = (&DofWork, &f64)> {
+        self.dofs.iter().zip(&self.change).filter(|(dof, _)| dof.is_swinging && dof.imposed.is_none())
     }
 
     /// Gives the coordinates their new speeds, and the trend of those.
