@@ -41,25 +41,32 @@ impl Source {
 }
 
 impl ContactRows {
-    /// Lowers the bounces of a solved problem if they have made energy, or ends them if it `is_last`. Says whether
-    /// it has, for the problem is then to be solved again.
+    /// Lowers the bounces of a solved problem if they have made energy: at first just enough, then firmly, and after a
+    /// few `tries` to nothing. Says whether it has, for the problem is then to be solved again.
     #[inline]
-    pub fn curb_bounces(&mut self, state: &State, problem: &mut Problem, is_last: bool) -> bool {
+    pub fn curb_bounces(&mut self, state: &State, problem: &mut Problem, tries: u32) -> bool {
         if !self.is_bouncing {
             return false;
         }
-        let (mut absorbed, mut released, mut last) = (0.0, 0.0, None);
+        let (mut absorbed, mut released, mut leaving, mut last) = (0.0, 0.0, 0.0, None);
         for (source, contact) in self.sources.iter().zip(&problem.contacts).filter(|(it, _)| it.rebound > 0.0)
         {
             if last.replace((source.pair, source.manifold)) != last {
                 absorbed += state.pairs[source.pair as usize].manifolds[source.manifold as usize].absorbed;
             }
             released += source.work(contact, problem).iter().sum::<f64>();
+            // m v² / 2. It passes what is released if the point has first to lose the rest of its closing speed.
+            let speed = source.speeds[0] + contact.target[0];
+            leaving += 0.5 * contact.impulse[0] * speed * speed / contact.target[0].max(SLOWEST_BOUNCE);
         }
         if released <= (1.0 + ROUNDING) * absorbed.max(0.0) {
             return false;
         }
-        let kept = if is_last { 0.0 } else { 0.9 * (absorbed.max(0.0) / released).sqrt() };
+        let kept = match tries {
+            1 => (1.0 - (released - absorbed.max(0.0)) / leaving.max(released) - ROUNDING).max(0.0).sqrt(),
+            2 | 3 => 0.9 * (absorbed.max(0.0) / released).sqrt(),
+            _ => 0.0,
+        };
         for (source, contact) in self.sources.iter_mut().zip(&mut problem.contacts) {
             contact.target[0] -= (1.0 - kept) * source.rebound;
             source.rebound *= kept;

@@ -12,7 +12,7 @@ use crate::rows::{ContactRows, Frames, Inertias, JointRows, Law};
 use crate::solver::{Care, Outcome, Problem, Solver};
 use crate::state::State;
 
-/// To find the speeds of a substep's middle, a bounce that makes no energy, or substeps that converge.
+/// To find the speeds of a substep's middle, or substeps that converge.
 const MOST_TRIES: u32 = 3;
 
 /// The buffers of the island in hand. Its methods are the stages of a substep, in order.
@@ -232,7 +232,7 @@ impl Work {
         loop {
             let outcome = self.solver.solve(&mut self.problem, care);
             tries += 1;
-            if !self.contacts.curb_bounces(state, &mut self.problem, tries >= MOST_TRIES) {
+            if !self.contacts.curb_bounces(state, &mut self.problem, tries) {
                 return outcome;
             }
         }

@@ -81,7 +81,7 @@ fn a_whipping_chain_keeps_its_energy_to_two_percent() {
 }
 
 #[test]
-fn a_bounce_that_whips_a_light_tail_gains_under_one_percent() {
+fn a_flail_keeps_its_energy_as_its_bounces_whip_its_light_tail() {
     for y in (0..10).map(|k| 0.1 + 0.03 * f64::from(k)) {
         let top = y + 0.07;
         let flail = format!(
@@ -96,6 +96,7 @@ constraints: [{{type: hinge, body: arm, anchor: [0, {y}, 0], axis: [0, 0, 1]}},
             let energy = sim.get("physics.energy");
             let gain = highest(&samples(sim, "physics.energy", 0.5)) / energy - 1.0;
             near("energy gained by a flail", gain.max(0.0), 0.0, 0.01);
+            near("share of it that is left", sim.get("physics.energy") / energy, 1.0, 0.02);
         });
     }
 }
