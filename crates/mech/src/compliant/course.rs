@@ -21,14 +21,21 @@ pub struct Course {
 }
 
 impl Course {
-    pub fn of(inertias: &Inertias, state: &State, w: &[[f64; 6]], id: BodyId, is_loose: bool) -> Course {
+    pub fn of(
+        inertias: &Inertias,
+        state: &State,
+        w: &[[f64; 6]],
+        id: BodyId,
+        span: f64,
+        is_loose: bool,
+    ) -> Course {
         let (model, body, mover) = (inertias.model, state.body(id), &inertias.movers[id.index()]);
         let mut course = Course { before: body.motion, acceleration: body.smooth, unfelt: Spatial::ZERO };
         if !body.is_dynamic() || model.link_of(id).is_some() {
             return course;
         }
         if is_loose {
-            course.before.angular = mover.free.angular;
+            course.before.angular = mover.free.angular - free::spin_up(body) * span;
         }
         // Two pins, as on a real cradle, bend it along both.
         let mut bent: [Vec3; 3] = [Vec3::ZERO; 3];

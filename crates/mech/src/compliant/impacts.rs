@@ -60,7 +60,7 @@ impl Impacts {
 
             let directions = [manifold.normal, first, second];
             let [course_a, course_b] =
-                [pair.a, pair.b].map(|id| Course::of(inertias, state, &problem.w, id, is_loose));
+                [pair.a, pair.b].map(|id| Course::of(inertias, state, &problem.w, id, span, is_loose));
             let between = |a: Spatial, b: Spatial| {
                 let relative = a.at(point.arm) - b.at(point.arm + pair.seen.0);
                 directions.map(|direction| direction.dot(relative))

@@ -45,10 +45,15 @@ fn free_motion(body: &Body, form: &Form, gravity: Vec3, h: f64) -> Spatial {
     let mut angular = body.motion.angular * kept;
     if !body.applied.is_zero() {
         linear += body.applied.linear * (gain / body.mass);
-        let torque = body.pose.inverse_transform_vector(body.applied.angular);
-        angular += body.pose.rotation * (torque / body.moments) * turn_gain;
+        angular += spin_up(body) * turn_gain;
     }
     Spatial { angular: angular + precession(body, h), linear }
+}
+
+/// The angular acceleration that outside loads give it.
+#[inline]
+pub(crate) fn spin_up(body: &Body) -> Vec3 {
+    body.pose.rotation * (body.pose.inverse_transform_vector(body.applied.angular) / body.moments)
 }
 
 /// The change of spin by Euler's equation, `I ω' = I ω × ω`. The implicit midpoint rule keeps both the energy and

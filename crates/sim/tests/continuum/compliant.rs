@@ -209,3 +209,19 @@ fn a_pusher_of_limited_force_stalls_against_a_wall_with_that_force() {
 fn a_run_restored_in_the_middle_of_an_impact_goes_on_with_the_same_bits() {
     assert_restores(&(cradle("type: pin", 1) + "\n  step_dt_ms: 0.1"), "321.2ms", "400ms");
 }
+
+#[test]
+fn a_light_drum_that_a_net_twists_under_a_heavy_ball_gives_it_no_energy() {
+    for x in (0..10).map(|k| 0.01 * f64::from(k) - 0.06) {
+        let mut run = start(&scene(&format!(
+            "  step_dt_ms: 1
+  bodies:
+    - {{id: drum, radius: 0.055, height: 0.068, mass: 0.05, friction: 0.5, restitution: 0.5, pos: [0.018, 0.77, 0.037],
+       rot: [0.191, -0.435, -0.349], spin: [-1.551, 5.807, 4.842], vel: [-0.469, -0.208, 0.174]}}
+    - {{id: ball, radius: 0.053, mass: 4, friction: 1, restitution: 0.9, pos: [{x}, 1, 0.045], vel: [0.05, -0.63, 0.2]}}
+  cloths: [{{id: net, size: [0.6, 0.6], points: [7, 4], pos: [-0.3, 0.6, -0.3], mass: 0.2, pinned: [[0, 0], [6, 3], [6, 0], [0, 3]]}}]"
+        )));
+        let energy = run.get("physics.energy");
+        assert!(range(&mut run, "physics.energy", 300).1 < energy + 0.05, "{x}");
+    }
+}
