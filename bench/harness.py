@@ -119,13 +119,13 @@ def resident_peaks(pid: int) -> list[float]:
     return [int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")]
 
 
-def watch_memory(command: Sequence[str | Path]) -> tuple[list[float], str]:
-    """The peak resident megabytes of a process so far, every 10 ms, and what it printed. Linux only."""
+def watch_memory(command: Sequence[str | Path], every: float = 0.01) -> tuple[list[float], str]:
+    """The peak resident megabytes of a process so far, `every` so many seconds, and its output. Linux only."""
     peaks: list[float] = []
     with tempfile.TemporaryFile("w+") as output, subprocess.Popen(command, stdout=output) as process:
         while process.poll() is None:
             peaks += resident_peaks(process.pid)
-            time.sleep(0.01)
+            time.sleep(every)
         if process.returncode != 0:
             raise subprocess.CalledProcessError(process.returncode, process.args)
         output.seek(0)
@@ -133,7 +133,7 @@ def watch_memory(command: Sequence[str | Path]) -> tuple[list[float], str]:
 
 
 def peak_megabytes(command: Sequence[str | Path]) -> float:
-    return max(watch_memory(command)[0], default=0)
+    return max(watch_memory(command, every=0.001)[0], default=0)
 
 
 def best(measure: Callable[[], float], repeats: int = 5) -> float:
