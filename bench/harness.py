@@ -120,7 +120,7 @@ def resident_peaks(pid: int) -> list[float]:
 
 
 def watch_memory(command: Sequence[str | Path], every: float = 0.01) -> tuple[list[float], str]:
-    """The peak resident megabytes of a process so far, `every` so many seconds, and its output. Linux only."""
+    """The peak resident megabytes of a process so far, at each interval, and its output. Linux only."""
     peaks: list[float] = []
     with tempfile.TemporaryFile("w+") as output, subprocess.Popen(command, stdout=output) as process:
         while process.poll() is None:
