@@ -7,6 +7,9 @@ use crate::dynamics::{Mover, Substep, TreeWork, move_tree};
 use crate::model::Tree;
 use crate::{Body, BodyId, Model, State};
 
+/// In radians or metres: a shift of a coordinate that leaves the inertia of its tree much the same.
+const SMALL_SHIFT: f64 = 0.02;
+
 /// How a body's motion changes with an impulse on it, both about its centre of mass: a column for each unit impulse.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Response([Spatial; 6]);
@@ -68,7 +71,18 @@ impl Responder {
             .zip(&self.change)
             .for_each(|(dof, change)| dof.velocity += change);
         self.spread(index, drift);
+        if self.change.iter().all(|shift| shift.abs() <= SMALL_SHIFT) {
+            return shift_tree(model, tree, state, &mut self.change);
+        }
+        // In another posture the same speeds can have far more energy.
+        let before = spread_speeds(model, tree, state);
         shift_tree(model, tree, state, &mut self.change);
+        let after = spread_speeds(model, tree, state);
+        if after > before {
+            let kept = (before / after).sqrt();
+            state.dofs[tree.dofs.clone()].iter_mut().for_each(|dof| dof.velocity *= kept);
+            spread_speeds(model, tree, state);
+        }
     }
 
     /// Fills `efforts` and gives the body's tree, if it has one.
@@ -101,6 +115,12 @@ impl Responder {
         self.change.extend(self.efforts.iter().map(|effort| crate::solver::dot(effort, &parts)));
         self.trees[tree].iter_mut().for_each(|work| work.unwhiten(&mut self.change));
     }
+}
+
+/// Gives the links the motion that the speeds of the coordinates come to, and returns their kinetic energy.
+fn spread_speeds(model: &Model, tree: &Tree, state: &mut State) -> f64 {
+    shift_tree(model, tree, state, &mut vec![0.0; tree.dofs.len()]);
+    model.links[tree.links.clone()].iter().map(|link| state.body(link.body).kinetic_energy()).sum()
 }
 
 fn free_response(body: &Body, load: Spatial) -> Spatial {
