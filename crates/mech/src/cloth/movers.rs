@@ -51,8 +51,9 @@ pub struct Mover {
     support: Spatial,
     rubbed: Spatial,
     end: Spatial,
-    /// How much of `support` the cloth has taken over.
+    /// How much of `support` the cloth has taken over, now and at the start of the slice.
     relieved: f64,
+    relieved_before: f64,
 }
 
 impl Mover {
@@ -148,16 +149,27 @@ impl Mover {
         (self.seat.beyond(self.impulse - self.expected * slice).dot(lag) > 0.0).then_some(lag)
     }
 
-    /// The slice's impulse times its velocity, and times the part of that which is due to the impulse.
-    pub fn stake(&self, slice: f64) -> [f64; 2] {
-        let felt = self.seat.beyond(self.impulse);
-        [self.velocity() + self.running + self.lag(slice).unwrap_or(Spatial::ZERO), self.change(self.impulse)]
-            .map(|velocity| felt.dot(velocity))
+    /// What the slice's impulse comes to, less the support that it has taken over.
+    fn net_impulse(&self) -> Spatial {
+        self.impulse - (self.relief(self.relieved) - self.relief(self.relieved_before))
     }
 
-    /// Undoes a share of the slice's impulse.
+    /// The impulse from other bodies that it does without when the cloth takes over this share.
+    fn relief(&self, share: f64) -> Spatial {
+        self.support * share + self.rubbed * share.min(1.0)
+    }
+
+    /// The slice's net impulse times its velocity, and times the part of that which is due to the impulse.
+    pub fn stake(&self, slice: f64) -> [f64; 2] {
+        let net = self.net_impulse();
+        [self.velocity() + self.running + self.lag(slice).unwrap_or(Spatial::ZERO), self.change(net)]
+            .map(|velocity| self.seat.beyond(net).dot(velocity))
+    }
+
+    /// Undoes a share of the slice's impulse, and gives back the support that this had taken over.
     pub fn take_back(&mut self, share: f64) {
-        self.excess -= self.impulse * share;
+        self.excess -= self.net_impulse() * share;
+        self.relieved -= (self.relieved - self.relieved_before) * share;
         self.upheld = self.upheld.min(1.0 - share);
     }
 
@@ -182,7 +194,7 @@ impl Mover {
 
     pub fn end_slice(&mut self) {
         self.pose = drifted(&self.pose, std::mem::take(&mut self.moved), 1.0);
-        (self.impulse, self.work) = (Spatial::ZERO, 0.0);
+        (self.impulse, self.work, self.relieved_before) = (Spatial::ZERO, 0.0, self.relieved);
     }
 }
 
@@ -262,6 +274,7 @@ impl Movers {
                 rubbed: Spatial::ZERO,
                 end: Spatial::ZERO,
                 relieved: 0.0,
+                relieved_before: 0.0,
             });
         }
     }

@@ -250,6 +250,36 @@ fn a_light_body_that_is_wedged_under_a_loaded_sheet_is_not_thrown() {
 }
 
 #[test]
+fn a_snag_that_takes_a_link_off_the_floor_makes_no_energy() {
+    let mut run = start(
+        "physics:
+  step_dt_ms: 2
+  floor: true
+  bodies:
+    - {id: a, radius: 0.033, mass: 0.3, friction: 0, restitution: 0.9,
+       pos: [0.031, 0.77, 0.079], rot: [1.902, 0.415, 1.451], spin: [-6.284, -4.164, -7.327], vel: [0.356, -3.338, -0.356]}
+    - {id: b, radius: 0.025, mass: 1, friction: 1, restitution: 0.5,
+       pos: [-0.058, 1, 0.024], rot: [0.59, 0.866, 1.572], spin: [2.464, -7.737, -4.729], vel: [-0.1, -0.781, 0.219]}
+    - {id: c, shapes: [{half: [0.029, 0.036, 0.024]}, {radius: 0.024, pos: [0.04, 0, 0]}], mass: 0.05, friction: 1, restitution: 0,
+       pos: [0.041, 1.23, 0.085], rot: [-0.073, 1.122, 0.448], spin: [4.412, -6.636, 7.552], vel: [0.049, -2.361, -0.108]}
+    - {id: d, shapes: [{half: [0.041, 0.038, 0.05]}, {radius: 0.05, pos: [0.04, 0, 0]}], mass: 0.05, friction: 0, restitution: 0.5,
+       pos: [0.038, 1.46, -0.031], rot: [-1.134, -0.805, 1.067], spin: [3.564, -6.547, -3.68], vel: [0.44, -0.866, -0.013]}
+    - {id: e, radius: 0.036, mass: 0.05, friction: 0.3, restitution: 0,
+       pos: [0.034, 1.69, -0.033], rot: [1.677, 1.453, -0.58], spin: [-5.614, -6.189, 5.493], vel: [-0.297, -0.832, 0.111]}
+    - {id: upper, shapes: [{half: [0.046, 0.018, 0.029]}, {radius: 0.029, pos: [0.04, 0, 0]}], mass: 0.3, friction: 0.3,
+       restitution: 0, pos: [0, 0.42, 0.05]}
+    - {id: lower, shape: capsule, radius: 0.047, height: 0.13, mass: 1, friction: 1, restitution: 0, pos: [0.24, 0.42, 0.05]}
+    - {id: shelf, kind: static, half: [0.146, 0.013, 0.096], pos: [0.051, 0.2, -0.178]}
+  constraints:
+    - {type: slider, body: upper, anchor: [-0.12, 0.42, 0.05], axis: [0.603, 0.307, 1], friction: 0.02, limits: [-0.2, 0.3]}
+    - {type: slider, body: lower, body2: upper, anchor: [0.12, 0.42, 0.05], axis: [-0.538, 0.77, 1], limits: [-0.2, 0.3]}
+  cloths: [{id: net, size: [0.6, 0.6], points: [5, 7], pos: [-0.3, 0.6, -0.3], mass: 0.2}]",
+    );
+    let energy = run.get("physics.energy");
+    assert!(range(&mut run, "physics.energy", 400).1 < energy + 0.05);
+}
+
+#[test]
 fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
     let mut run = start(
         "physics:
