@@ -75,13 +75,14 @@ impl Responder {
             return shift_tree(model, tree, state, &mut self.change);
         }
         // In another posture the same speeds can have far more energy.
-        let before = spread_speeds(model, tree, state);
+        move_tree(model, tree, state, 0.0);
+        let before = kinetic_energy(model, tree, state);
         shift_tree(model, tree, state, &mut self.change);
-        let after = spread_speeds(model, tree, state);
+        let after = kinetic_energy(model, tree, state);
         if after > before {
             let kept = (before / after).sqrt();
             state.dofs[tree.dofs.clone()].iter_mut().for_each(|dof| dof.velocity *= kept);
-            spread_speeds(model, tree, state);
+            move_tree(model, tree, state, 0.0);
         }
     }
 
@@ -117,9 +118,7 @@ impl Responder {
     }
 }
 
-/// Gives the links the motion that the speeds of the coordinates come to, and returns their kinetic energy.
-fn spread_speeds(model: &Model, tree: &Tree, state: &mut State) -> f64 {
-    shift_tree(model, tree, state, &mut vec![0.0; tree.dofs.len()]);
+fn kinetic_energy(model: &Model, tree: &Tree, state: &State) -> f64 {
     model.links[tree.links.clone()].iter().map(|link| state.body(link.body).kinetic_energy()).sum()
 }
 

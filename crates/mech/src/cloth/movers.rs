@@ -330,8 +330,7 @@ impl Movers {
         let dt = model.settings.step;
         members.iter().for_each(|&index| states[index].loads.clear());
         for (at, mover) in self.list.iter().enumerate().filter(|(_, mover)| mover.response.is_some()) {
-            let impulse =
-                mover.excess + mover.support * mover.relieved + mover.rubbed * mover.relieved.min(1.0);
+            let impulse = mover.excess + mover.relief(mover.relieved);
             let (body, load) = (world.body(mover.body), mover.expected + impulse * (1.0 / dt));
             let size = |load: Spatial| load.speed_within(1.0 / mover.radius);
             let (now, before, weight) =

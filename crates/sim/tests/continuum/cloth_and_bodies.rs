@@ -280,6 +280,35 @@ fn a_snag_that_takes_a_link_off_the_floor_makes_no_energy() {
 }
 
 #[test]
+fn a_light_chain_that_a_sheet_drags_into_another_posture_gains_no_energy() {
+    let mut run = start(
+        "physics:
+  step_dt_ms: 10
+  floor: true
+  bodies:
+    - {id: a, half: [0.059, 0.042, 0.019], mass: 0.3, friction: 0, restitution: 0.9,
+       pos: [-0.065, 0.77, 0.086], rot: [-0.361, 1.228, 0.945], spin: [-6.457, -5.586, 2.724], vel: [0.087, -1.027, -0.297]}
+    - {id: b, shapes: [{half: [0.019, 0.016, 0.026]}, {radius: 0.026, pos: [0.04, 0, 0]}], mass: 0.05, friction: 1, restitution: 0.9,
+       pos: [0.087, 1, -0.096], rot: [1.714, -1.573, -0.782], spin: [-4.826, 6.954, -2.086], vel: [0.387, -0.292, 0.05]}
+    - {id: c, shape: capsule, radius: 0.024, height: 0.068, mass: 0.3, friction: 0.3, restitution: 0.5,
+       pos: [0.097, 1.23, -0.005], rot: [0.203, 1.456, 1.593], spin: [-6.086, 0.322, 5.213], vel: [-0.109, -3.491, 0.475]}
+    - {id: d, shape: capsule, radius: 0.023, height: 0.081, mass: 4, friction: 0.3, restitution: 0,
+       pos: [0.03, 1.46, 0.099], rot: [1.423, -0.204, 0.207], spin: [-5.308, -0.576, 7.999], vel: [0.126, -2.752, -0.144]}
+    - {id: root, shape: cylinder, radius: 0.043, height: 0.11, mass: 0.05, friction: 1, restitution: 0, pos: [0, 0.42, 0.05]}
+    - {id: middle, shape: cylinder, radius: 0.036, height: 0.054, mass: 0.05, friction: 1, restitution: 0, pos: [0.24, 0.42, 0.05]}
+    - {id: tip, shapes: [{half: [0.047, 0.02, 0.046]}, {radius: 0.046, pos: [0.04, 0, 0]}], mass: 0.3, friction: 0.3,
+       restitution: 0, pos: [0.48, 0.42, 0.05]}
+  constraints:
+    - {type: hinge, body: root, anchor: [-0.12, 0.42, 0.05], axis: [-0.641, 0.114, 1], friction: 0.02, break_force: 192.675}
+    - {type: ball, body: middle, body2: root, anchor: [0.12, 0.42, 0.05]}
+    - {type: hinge, body: tip, body2: middle, anchor: [0.36, 0.42, 0.05], axis: [-0.867, 0.724, 1], limits: [-0.2, 0.3]}
+  cloths: [{id: net, size: [0.6, 0.6], points: [2, 4], pos: [-0.3, 0.6, -0.3], mass: 0.2}]",
+    );
+    let energy = run.get("physics.energy");
+    assert!(range(&mut run, "physics.energy", 80).1 < energy + 0.05);
+}
+
+#[test]
 fn a_bead_does_not_fall_through_a_cell_next_to_a_pin() {
     let mut run = start(
         "physics:
